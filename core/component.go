@@ -1,0 +1,89 @@
+package core
+
+import "context"
+
+// A Component is a plugin with its options set: an [Extractor] or a [Discriminator],
+// with any of the optional interfaces of this file. The host calls one method of a
+// component at a time. A component that is an io.Closer is closed after its last use.
+type Component any
+
+// An Extractor turns sentences into features.
+type Extractor interface {
+	Extract(ctx context.Context, batch *Batch) (*Block, error)
+}
+
+// A Discriminator labels words, given one block from each extractor of the pipeline.
+type Discriminator interface {
+	// Label returns a prediction for each word of the batch, in order.
+	Label(ctx context.Context, batch *Batch, blocks []*Block) ([]Prediction, error)
+}
+
+// A Setting is what a component is told about the run that it is part of.
+type Setting struct {
+	Types Types
+	// Seed is the source of all randomness in fitting, such as the first weights.
+	Seed uint64
+	// Device is "auto", "cpu", "cuda" or "cuda:N".
+	Device string
+}
+
+// A Preparer needs something that may have to be installed or downloaded. Prepare
+// gets it ahead of time, and tells with [Say] what it found. Only set-up calls
+// Prepare, so Fit and Load must also get what they need.
+type Preparer interface {
+	Prepare(ctx context.Context) error
+}
+
+// A Fitter draws on the training set, or otherwise has state that belongs in a model.
+// The host calls either Fit or Load, once, before it asks for features or labels.
+type Fitter interface {
+	// Fit must give the same state whenever it gets the same arguments.
+	Fit(ctx context.Context, setting Setting, set *TrainingSet) error
+	// Save writes all that Load needs into an empty folder.
+	Save(ctx context.Context, dir string) error
+	// Load must need neither the network nor any file outside dir.
+	Load(ctx context.Context, setting Setting, dir string) error
+}
+
+// A Learner learns by gradient. In a training step the extractors run forward, the
+// discriminator returns its loss and a gradient for each block, the extractors run
+// backward, and then every learner takes a Step.
+type Learner interface {
+	Fitter
+	// Step applies the gradients of the last backward pass, and forgets them.
+	Step(ctx context.Context, step Step) error
+	// Checkpoint writes the weights and the optimizer's state into an empty folder.
+	Checkpoint(ctx context.Context, dir string) error
+	// Restore, called after Fit, returns to a checkpoint.
+	Restore(ctx context.Context, dir string) error
+}
+
+// A Step says how to apply gradients.
+type Step struct {
+	Rate        float64 // the learning rate, with its schedule applied
+	WeightDecay float64 // decoupled, as in AdamW
+	Scale       float64 // multiplies the gradients first; below 1 when they are clipped
+}
+
+// A Report is a learner's account of one backward pass.
+type Report struct {
+	Loss        float64 // its own part of the loss, per word
+	SquaredNorm float64 // the sum of the squares of its weights' gradients
+}
+
+// A LearningExtractor is trained through the gradient of its features.
+type LearningExtractor interface {
+	Extractor
+	Learner
+	// Backward takes the gradient of the discriminator's loss with respect to the
+	// Values of the last training block, and adds that of any loss of its own.
+	Backward(ctx context.Context, gradient []float32) (Report, error)
+}
+
+// A LearningDiscriminator has a loss to minimise.
+type LearningDiscriminator interface {
+	Discriminator
+	Learner
+	// Loss runs forward and backward, and returns the gradient of each block's Values.
+	Loss(ctx context.Context, batch *Batch, blocks []*Block) (Report, [][]float32, error)
+}

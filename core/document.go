@@ -1,0 +1,64 @@
+// Package core holds what every part of Evoke shares: documents, labels, blocks of
+// features, and the interfaces of the components that a pipeline is made of.
+package core
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"unicode"
+)
+
+// A Span is a stretch of a document's text. Both offsets count Unicode code points
+// from 0, and End is excluded.
+type Span struct {
+	Start, End int
+}
+
+// A Trigger is a word or phrase that evokes an event. Start and End are as in [Span].
+type Trigger struct {
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Text  string `json:"text"`
+	Type  string `json:"type"`
+	// Score is a model's confidence, from 0 to 1. Gold triggers have none.
+	Score float64 `json:"score,omitempty"`
+}
+
+// A Document is a text with its triggers, gold or predicted.
+type Document struct {
+	ID       string
+	Text     string
+	Triggers []Trigger
+	// Words holds the words of each sentence, in order, if the source gave them.
+	// If it is nil, Evoke splits the text itself.
+	Words [][]Span
+	// Extra holds the fields of a jsonl record that mean nothing to Evoke. They
+	// are written out again unchanged.
+	Extra map[string]json.RawMessage
+}
+
+// Tidy trims white space from both ends of each trigger, fills in its text, orders
+// the triggers by position and then type, and merges those with the same span and
+// type. The triggers must lie within the text.
+func (d *Document) Tidy() {
+	if len(d.Triggers) == 0 {
+		return
+	}
+	text := []rune(d.Text)
+	for i := range d.Triggers {
+		t := &d.Triggers[i]
+		for t.Start < t.End && unicode.IsSpace(text[t.Start]) {
+			t.Start++
+		}
+		for t.Start < t.End && unicode.IsSpace(text[t.End-1]) {
+			t.End--
+		}
+		t.Text = string(text[t.Start:t.End])
+	}
+	order := func(a, b Trigger) int {
+		return cmp.Or(a.Start-b.Start, a.End-b.End, cmp.Compare(a.Type, b.Type))
+	}
+	slices.SortStableFunc(d.Triggers, order)
+	d.Triggers = slices.CompactFunc(d.Triggers, func(a, b Trigger) bool { return order(a, b) == 0 })
+}
