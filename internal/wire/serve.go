@@ -1,0 +1,45 @@
+package wire
+
+import (
+	"os"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"github.com/evoke-nlp/evoke/core"
+)
+
+// Serve answers the host that started this process, until the host is done or gone.
+func Serve(p core.Plugin) {
+	host := os.Getppid()
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: handshake,
+		Plugins:         plugin.PluginSet{serviceName: &service{server: &server{plugin: p}}},
+		Logger:          hclog.NewNullLogger(),
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			g := grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxMessage),
+				grpc.InitialWindowSize(window), grpc.InitialConnWindowSize(window),
+				grpc.ReadBufferSize(1<<20), grpc.WriteBufferSize(1<<20))...)
+			go exitWithout(host, g)
+			return g
+		},
+	})
+	if os.Getppid() != host {
+		select {} // until exitWithout has cleaned up
+	}
+}
+
+// exitWithout ends this process once its parent is no longer the host. A host that
+// is killed outright cannot stop its plugins itself.
+func exitWithout(host int, g *grpc.Server) {
+	const pause = 100 * time.Millisecond
+	for os.Getppid() == host {
+		time.Sleep(pause)
+	}
+	go g.Stop() // removes the socket, and cancels any call with its installer or compiler
+	time.Sleep(pause)
+	_ = os.Remove(os.Getenv(plugin.EnvUnixSocketDir))
+	os.Exit(1)
+}

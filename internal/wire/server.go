@@ -1,0 +1,131 @@
+package wire
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"google.golang.org/grpc"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/internal/wire/pb"
+)
+
+// A server turns the host's calls into calls of one component.
+type server struct {
+	pb.UnimplementedPluginServer
+	plugin core.Plugin
+
+	busy      sync.Mutex // a call that the host gave up on may still be running
+	component core.Component
+}
+
+// as runs call on the component, which must be an I.
+func as[I any](s *server, call func(I) error) error {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	c, ok := s.component.(I)
+	if !ok {
+		return fmt.Errorf("its component is not a %s", reflect.TypeFor[I]())
+	}
+	return call(c)
+}
+
+// relaying returns a context whose notices go to the host.
+func relaying(stream grpc.ServerStreamingServer[pb.Notice]) context.Context {
+	var sending sync.Mutex
+	return core.WithListener(stream.Context(), func(notice string) {
+		sending.Lock()
+		defer sending.Unlock()
+		_ = stream.Send(&pb.Notice{Text: notice}) // a broken stream also cancels the context
+	})
+}
+
+func (s *server) Describe(context.Context, *pb.Empty) (*pb.Json, error) {
+	data, err := json.Marshal(s.plugin.Describe())
+	return &pb.Json{Data: data}, err
+}
+
+func (s *server) Configure(_ context.Context, in *pb.Json) (*pb.Empty, error) {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	var options map[string]any
+	err := json.Unmarshal(in.Data, &options)
+	if err == nil {
+		s.component, err = s.plugin.New(options)
+	}
+	return &pb.Empty{}, err
+}
+
+func (s *server) Prepare(_ *pb.Empty, stream grpc.ServerStreamingServer[pb.Notice]) error {
+	return as(s, func(c core.Preparer) error { return c.Prepare(relaying(stream)) })
+}
+
+func (s *server) Fit(in *pb.FitRequest, stream grpc.ServerStreamingServer[pb.Notice]) error {
+	set := &core.TrainingSet{Sentences: each(in.Sentences, receiveSentence), Inputs: numbers[int](in.Inputs)}
+	return as(s, func(c core.Fitter) error { return c.Fit(relaying(stream), receiveSetting(in.Setting), set) })
+}
+
+func (s *server) Load(in *pb.LoadRequest, stream grpc.ServerStreamingServer[pb.Notice]) error {
+	return as(s, func(c core.Fitter) error { return c.Load(relaying(stream), receiveSetting(in.Setting), in.Path) })
+}
+
+func (s *server) Save(ctx context.Context, in *pb.Folder) (*pb.Empty, error) {
+	return &pb.Empty{}, as(s, func(c core.Fitter) error { return c.Save(ctx, in.Path) })
+}
+
+func (s *server) Extract(ctx context.Context, in *pb.Batch) (*pb.Block, error) {
+	var block *core.Block
+	err := as(s, func(c core.Extractor) (err error) {
+		block, err = c.Extract(ctx, receiveBatch(in))
+		return err
+	})
+	return sendBlock(block), err
+}
+
+func (s *server) Label(ctx context.Context, in *pb.Features) (*pb.Predictions, error) {
+	out := &pb.Predictions{}
+	err := as(s, func(c core.Discriminator) error {
+		predictions, err := c.Label(ctx, receiveBatch(in.Batch), each(in.Blocks, receiveBlock))
+		for _, p := range predictions {
+			out.Labels, out.Scores = append(out.Labels, int32(p.Label)), append(out.Scores, p.Score)
+		}
+		return err
+	})
+	return out, err
+}
+
+func (s *server) Loss(ctx context.Context, in *pb.Features) (*pb.Report, error) {
+	out := &pb.Report{}
+	err := as(s, func(c core.LearningDiscriminator) error {
+		report, gradients, err := c.Loss(ctx, receiveBatch(in.Batch), each(in.Blocks, receiveBlock))
+		out.Loss, out.SquaredNorm = report.Loss, report.SquaredNorm
+		out.Gradients = each(gradients, func(g []float32) *pb.Gradient { return &pb.Gradient{Values: floatBytes(g)} })
+		return err
+	})
+	return out, err
+}
+
+func (s *server) Backward(ctx context.Context, in *pb.Gradient) (*pb.Report, error) {
+	var report core.Report
+	err := as(s, func(c core.LearningExtractor) (err error) {
+		report, err = c.Backward(ctx, bytesFloats(in.Values))
+		return err
+	})
+	return &pb.Report{Loss: report.Loss, SquaredNorm: report.SquaredNorm}, err
+}
+
+func (s *server) Step(ctx context.Context, in *pb.Update) (*pb.Empty, error) {
+	step := core.Step{Rate: in.Rate, WeightDecay: in.WeightDecay, Scale: in.Scale}
+	return &pb.Empty{}, as(s, func(c core.Learner) error { return c.Step(ctx, step) })
+}
+
+func (s *server) Checkpoint(ctx context.Context, in *pb.Folder) (*pb.Empty, error) {
+	return &pb.Empty{}, as(s, func(c core.Learner) error { return c.Checkpoint(ctx, in.Path) })
+}
+
+func (s *server) Restore(ctx context.Context, in *pb.Folder) (*pb.Empty, error) {
+	return &pb.Empty{}, as(s, func(c core.Learner) error { return c.Restore(ctx, in.Path) })
+}
