@@ -1,0 +1,76 @@
+package learn
+
+import (
+	"context"
+	"errors"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk/torch"
+)
+
+// Extractor supplies the methods of [core.LearningExtractor] other than Fit, Save,
+// Load and Extract.
+type Extractor struct {
+	Weights
+	pending Output // the last training pass, until its Backward
+}
+
+// Output is the result of an extractor's forward pass.
+type Output struct {
+	// Rows is [rows, width]. Pieces and Known are as in [core.Block].
+	Rows   torch.Tensor
+	Pieces []int32
+	Known  []bool
+	// Loss, if not the zero tensor, is a number added to the loss in training.
+	Loss torch.Tensor
+}
+
+// Forward runs a forward pass inside [torch.Do], and in training keeps the way back.
+func (x *Extractor) Forward(batch *core.Batch, forward func() Output) (*core.Block, error) {
+	var block *core.Block
+	err := x.pass(batch, func() {
+		x.forgetPass()
+		out := forward()
+		shape := out.Rows.Shape()
+		if len(shape) != 2 {
+			torch.Fail(errors.New("a forward pass must return a matrix"))
+		}
+		block = &core.Block{Width: shape[1], Values: out.Rows.Floats(), Pieces: out.Pieces, Known: out.Known}
+		if batch.Training {
+			x.pending = Output{Rows: out.Rows.Keep(), Loss: out.Loss.Keep()}
+		}
+	})
+	return block, err
+}
+
+// Backward implements [core.LearningExtractor].
+func (x *Extractor) Backward(_ context.Context, gradient []float32) (core.Report, error) {
+	var report core.Report
+	if x.pending.Rows.IsZero() {
+		return report, errors.New("a backward pass needs a training batch before it")
+	}
+	err := torch.Do(func() {
+		defer x.forgetPass()
+		rows, loss := x.pending.Rows, x.pending.Loss
+		outputs, weights := []torch.Tensor{rows}, []torch.Tensor{torch.FromFloats(gradient, rows.Shape()...).To(x.Device)}
+		if !loss.IsZero() {
+			outputs, weights = append(outputs, loss), append(weights, torch.Call("ones_like", loss))
+			report.Loss = loss.Float()
+		}
+		report.SquaredNorm, _ = x.backward(outputs, weights, nil)
+	})
+	return report, err
+}
+
+func (x *Extractor) forgetPass() {
+	x.pending.Rows.Free()
+	x.pending.Loss.Free()
+}
+
+// Close frees the weights, and any pass that was left unfinished.
+func (x *Extractor) Close() error {
+	if x.pending.Rows.IsZero() {
+		return x.Weights.Close()
+	}
+	return errors.Join(torch.Do(x.forgetPass), x.Weights.Close())
+}

@@ -1,0 +1,184 @@
+// Package learn gives a component everything about learning by gradient except its
+// forward pass. Embed [Extractor] or [Discriminator], add weights in Fit and Load,
+// and wrap the forward pass in the embedded type's method.
+package learn
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk/torch"
+)
+
+// A Role says how a weight is treated.
+type Role int
+
+// The roles of a weight.
+const (
+	Plain     Role = iota // learnt and saved
+	Decaying              // the same, with weight decay
+	Temporary             // learnt, but of no use after training, and so not saved
+	Fixed                 // saved, but not learnt
+)
+
+const weightsFile = "weights.safetensors"
+
+// Weights holds a component's tensors and their optimizer.
+type Weights struct {
+	// Device is where the weights are, once Begin has chosen it.
+	Device torch.Device
+
+	seed     uint64
+	all      []*weight
+	learnt   []*weight
+	steps    int
+	gradient []torch.Tensor // of each learnt weight, between backward and Step
+}
+
+type weight struct {
+	name  string
+	role  Role
+	value torch.Tensor
+	// mean and square are Adam's running moments, made at the first step.
+	mean, square torch.Tensor
+}
+
+// Prepare implements [core.Preparer]: it finds or installs libtorch.
+func (*Weights) Prepare(ctx context.Context) error {
+	info, err := torch.Load(ctx)
+	if err == nil {
+		core.Say(ctx, "found %s", info)
+	}
+	return err
+}
+
+// Begin loads libtorch and runs build, which adds the weights, inside [torch.Do] with
+// random numbers seeded from the setting.
+func (w *Weights) Begin(ctx context.Context, setting core.Setting, build func()) error {
+	info, err := torch.Load(ctx)
+	if err != nil {
+		return err
+	}
+	if w.Device, err = info.Device(setting.Device); err != nil {
+		return err
+	}
+	w.seed = setting.Seed
+	return torch.Do(func() {
+		torch.Seed(w.seed, w.Device)
+		build()
+	})
+}
+
+// Add takes over a tensor as a weight, and returns it, on the device, for use until Close.
+func (w *Weights) Add(name string, role Role, first torch.Tensor) torch.Tensor {
+	value := first.To(w.Device)
+	added := &weight{name: name, role: role}
+	if w.all = append(w.all, added); role != Fixed {
+		value, w.learnt = value.Leaf(), append(w.learnt, added)
+	}
+	added.value = value.Keep()
+	return added.value
+}
+
+// saved returns the weights that a model needs.
+func (w *Weights) saved() map[string]torch.Tensor {
+	tensors := map[string]torch.Tensor{}
+	for _, x := range w.all {
+		if x.role != Temporary {
+			tensors[x.name] = x.value
+		}
+	}
+	return tensors
+}
+
+// SaveWeights writes the weights that a model needs into a folder.
+func (w *Weights) SaveWeights(dir string) error {
+	return torch.Do(func() { torch.Save(filepath.Join(dir, weightsFile), w.saved()) })
+}
+
+// LoadWeights sets the weights that have been added to what SaveWeights wrote.
+func (w *Weights) LoadWeights(dir string) error {
+	return readInto(filepath.Join(dir, weightsFile), func(*torch.File) map[string]torch.Tensor { return w.saved() })
+}
+
+// readInto copies a file's tensors over those that targets returns.
+func readInto(path string, targets func(*torch.File) map[string]torch.Tensor) error {
+	f, err := torch.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(torch.Do(func() {
+		for name, t := range targets(f) {
+			torch.Scope(func() torch.Tensor { return torch.Call("copy_", t.Detach(), f.Tensor(name, t.Shape()...)) })
+		}
+	}), f.Close())
+}
+
+// Close frees the weights.
+func (w *Weights) Close() error {
+	if len(w.all) == 0 {
+		return nil
+	}
+	return torch.Do(func() {
+		w.forgetGradient()
+		for _, x := range w.all {
+			x.value.Free()
+			x.mean.Free()
+			x.square.Free()
+		}
+		w.all, w.learnt = nil, nil
+	})
+}
+
+// pass runs a forward pass. In training it is recorded, and seeded from the batch.
+func (w *Weights) pass(batch *core.Batch, forward func()) error {
+	return torch.Do(func() {
+		if batch.Training {
+			torch.Seed(w.seed^batch.Seed, w.Device)
+		}
+		torch.Recording(batch.Training, forward)
+	})
+}
+
+// backward keeps the weights' gradients for Step. It returns the sum of their squares,
+// and the gradients of any further inputs.
+func (w *Weights) backward(outputs, weights, further []torch.Tensor) (float64, []torch.Tensor) {
+	w.forgetGradient()
+	var inputs []torch.Tensor
+	for _, x := range w.learnt {
+		inputs = append(inputs, x.value)
+	}
+	if len(inputs)+len(further) == 0 {
+		return 0, nil
+	}
+	gradients := torch.Grad(outputs, weights, append(inputs, further...))
+	for _, g := range gradients[:len(inputs)] {
+		w.gradient = append(w.gradient, g.Keep())
+	}
+	return w.squaredNorm(), gradients[len(inputs):]
+}
+
+func (w *Weights) squaredNorm() float64 {
+	if len(w.gradient) == 0 {
+		return 0
+	}
+	if w.Device != torch.CPU {
+		norms := torch.Call("stack", torch.CallAll("_foreach_norm.Scalar", w.gradient))
+		return norms.Mul(norms).Sum().Float()
+	}
+	squares := make([]torch.Tensor, len(w.gradient))
+	for i, g := range w.gradient { // on the CPU a dot product is much faster than a norm
+		flat := g.Reshape(-1)
+		squares[i] = torch.Call("dot", flat, flat)
+	}
+	return torch.Call("stack", squares).Sum().Float()
+}
+
+func (w *Weights) forgetGradient() {
+	for i := range w.gradient {
+		w.gradient[i].Free()
+	}
+	w.gradient = nil
+}

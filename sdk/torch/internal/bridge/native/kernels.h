@@ -1,0 +1,54 @@
+// Single-threaded float32 kernels for the CPU. They know nothing of libtorch, and are
+// compiled for the widest vectors that the processor has.
+#pragma once
+#include <cstdint>
+
+namespace evoke {
+
+// A Matrix is a view in which one of the two strides is 1.
+struct Matrix {
+  const float* data;
+  int64_t row_stride, column_stride;
+
+  Matrix transposed() const { return {data, column_stride, row_stride}; }
+  Matrix from(int64_t row, int64_t column) const {
+    return {data + row * row_stride + column * column_stride, row_stride, column_stride};
+  }
+};
+
+// multiply sets c [m, n] to a [m, k] times b [k, n], plus bias [n] unless it is null.
+// A row of c does not depend on the other rows of a, to the last bit.
+void multiply(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float* bias, float* c, int64_t c_stride);
+
+// A Dropout is a mask that is a function of the seed and an element's position, so
+// that the backward pass can make it again.
+struct Dropout {
+  float rate;
+  uint64_t seed;
+
+  // apply writes n elements of in, which start at a position, masked and rescaled to out.
+  void apply(int64_t position, int64_t n, const float* in, float* out) const;
+};
+
+// A Head is one attention head over one sequence. Its q, k and v are [length, width].
+struct Head {
+  int64_t length, width;
+  Matrix q, k, v;
+  Dropout dropout;
+};
+
+// attend sets out to dropout(softmax(q kᵀ / √width)) v.
+void attend(const Head& head, float* out, int64_t out_stride);
+
+// attend_backward sets the gradients of q, k and v from that of attend's output.
+void attend_backward(const Head& head, Matrix d_out, float* d_q, float* d_k, float* d_v, int64_t d_stride);
+
+// gelu sets out to x Φ(x), and gelu_backward to d_out times its derivative.
+void gelu(int64_t n, const float* x, float* out);
+void gelu_backward(int64_t n, const float* x, const float* d_out, float* out);
+
+// running_argmax sets out [rows, width] to the row, counted from first, that holds the
+// largest of x's column so far. Of equals it takes the last.
+void running_argmax(int64_t rows, int64_t width, const float* x, int64_t first, int64_t* out);
+
+}  // namespace evoke

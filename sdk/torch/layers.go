@@ -1,0 +1,72 @@
+package torch
+
+import (
+	"sync"
+
+	"github.com/klauspost/cpuid/v2"
+)
+
+// The layers here run Evoke's own kernels for float32 on the CPU, and libtorch's
+// otherwise. The results agree to rounding.
+
+func (t Tensor) suitsKernels() bool { return t.Device() == CPU && t.DType() == Float32 }
+
+// ownProducts says whether Evoke's matrix products beat libtorch's. MKL does not use
+// AVX-512 on AMD's processors, and runs at under half their speed.
+var ownProducts = sync.OnceValue(func() bool {
+	return cpuid.CPU.VendorID == cpuid.AMD && cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ)
+})
+
+// Linear returns t [N, In] times the transpose of weight [Out, In], plus bias [Out]
+// unless it is the zero tensor.
+func (t Tensor) Linear(weight, bias Tensor) Tensor {
+	if ownProducts() && t.suitsKernels() && len(t.Shape()) == 2 {
+		return Call("evoke::linear", t, weight, bias)
+	}
+	return Call("linear", t, weight, bias)
+}
+
+// GELU returns x Φ(x) for each element x.
+func (t Tensor) GELU() Tensor {
+	if t.suitsKernels() {
+		return Call("evoke::gelu", t)
+	}
+	return Call("gelu", t)
+}
+
+// Dropout zeroes a share of the elements at random, and scales the others up to match.
+func (t Tensor) Dropout(rate float64) Tensor {
+	switch {
+	case rate == 0:
+		return t
+	case t.suitsKernels():
+		return Call("evoke::dropout", t, rate)
+	}
+	return Call("dropout", t, rate, true)
+}
+
+// Attention returns multi-head self-attention [N, H] within each sequence, from the
+// queries, keys and values side by side in t [N, 3H], with dropout on the weights.
+func (t Tensor) Attention(s *Sequences, heads int, dropout float64) Tensor {
+	if t.suitsKernels() {
+		return Call("evoke::attention", t, s.lengths, heads, dropout)
+	}
+	return t.paddedAttention(s, heads, dropout)
+}
+
+func (t Tensor) paddedAttention(s *Sequences, heads int, dropout float64) Tensor {
+	return s.Padded(t, func(x, present Tensor) Tensor {
+		b, l := x.Shape()[0], x.Shape()[1]
+		qkv := CallAll("unbind.int", Call("permute", x.Reshape(b, l, 3, heads, -1), []int{2, 0, 3, 1, 4}))
+		return Call("transpose.int", Call("scaled_dot_product_attention", qkv[0], qkv[1], qkv[2], present.Reshape(b, 1, 1, l), dropout), 1, 2)
+	})
+}
+
+// RunningMax replaces each row of t [N, D] by the element-wise maximum of its
+// sequence's rows up to and including it.
+func (t Tensor) RunningMax(s *Sequences) Tensor {
+	if t.suitsKernels() {
+		return Call("gather", t, 0, Call("evoke::running_argmax", t.Detach(), s.lengths))
+	}
+	return s.Padded(t, func(x, _ Tensor) Tensor { return CallAll("cummax", x, 1)[0] })
+}

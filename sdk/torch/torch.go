@@ -1,0 +1,169 @@
+// Package torch binds libtorch, without cgo. [Call] reaches any operator by name, and
+// autograd works as in PyTorch, so a model is only its forward pass.
+//
+// Call [Load] once. After that, tensors are made and used only inside [Do], which
+// frees them when it returns: Go's collector cannot see their memory. Functions of
+// this package report failure by a panic, which Do turns into an error.
+package torch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/evoke-nlp/evoke/sdk/torch/internal/bridge"
+	"github.com/evoke-nlp/evoke/sdk/torch/internal/libtorch"
+)
+
+// Info describes the libtorch in use.
+type Info struct {
+	Version, Folder string
+	Threads, GPUs   int
+}
+
+func (i Info) String() string {
+	return fmt.Sprintf("libtorch %s in %s: %d thread(s), %d GPU(s)", i.Version, i.Folder, i.Threads, i.GPUs)
+}
+
+var (
+	loading sync.Mutex
+	loaded  atomic.Pointer[Info]
+	native  *bridge.Bridge
+	// work goes to the one thread that uses libtorch. Grad mode and OpenMP's team of
+	// threads both belong to a thread, and the generator of random numbers is shared.
+	work = make(chan func())
+	// scoped holds the handles made since Do began. Only that thread touches it.
+	scoped []int64
+)
+
+// Load makes libtorch ready. It takes the one that EVOKE_LIBTORCH names, or else
+// installs one in the user's cache, and tells with core.Say what it is doing. Later
+// calls return at once.
+func Load(ctx context.Context) (Info, error) {
+	loading.Lock()
+	defer loading.Unlock()
+	if info := loaded.Load(); info != nil {
+		return *info, nil
+	}
+	lib, err := libtorch.Find(ctx, func() error { // better to fail before a long download
+		_, err := bridge.Compiler()
+		return err
+	})
+	if err != nil {
+		return Info{}, err
+	}
+	info := Info{Version: lib.Version, Folder: lib.Root}
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		var err error
+		if native, err = bridge.Open(ctx, lib); err == nil {
+			err = protect(func() {
+				check("start", native.Start(int64(runtime.GOMAXPROCS(0))))
+				info.Threads, info.GPUs = CallInts("evoke::threads")[0], CallInts("evoke::gpus")[0]
+			})
+		}
+		if started <- err; err != nil {
+			return
+		}
+		for job := range work {
+			job()
+		}
+	}()
+	if err := <-started; err != nil {
+		return Info{}, err
+	}
+	loaded.Store(&info)
+	return info, nil
+}
+
+// Do runs f where tensors can be used, and then frees those that f made and did not
+// [Tensor.Keep]. Calls from several goroutines take turns, so f must not call Do:
+// use [Scope].
+func Do(f func()) error {
+	if loaded.Load() == nil {
+		return errors.New("torch.Do before torch.Load")
+	}
+	done := make(chan error)
+	work <- func() {
+		done <- protect(func() {
+			defer freeFrom(0)
+			f()
+		})
+	}
+	return <-done
+}
+
+// A failure is what this package panics with.
+type failure struct{ error }
+
+// Fail ends the current [Do] with an error, unless it is nil.
+func Fail(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func check(what, message string) {
+	if message != "" {
+		Fail(fmt.Errorf("%s: %s", what, message))
+	}
+}
+
+func protect(f func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			err = r.error
+		default:
+			err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
+		}
+	}()
+	f()
+	return nil
+}
+
+// Scope frees the tensors that f makes, except the one that it returns.
+func Scope(f func() Tensor) Tensor {
+	mark := len(scoped)
+	result := f().Keep()
+	freeFrom(mark)
+	scoped = append(scoped, result.handle)
+	return result
+}
+
+func freeFrom(mark int) {
+	if handles := scoped[mark:]; len(handles) > 0 {
+		scoped = scoped[:mark]
+		check("free", native.Free(&handles[0], int64(len(handles))))
+	}
+}
+
+// Live returns how many tensors are held, for finding leaks.
+func Live() int { return CallInts("evoke::live")[0] }
+
+// Recording runs f with autograd on or off. It is on when [Do] begins.
+func Recording(on bool, f func()) {
+	was := CallInts("evoke::grad_mode", on)[0] != 0
+	defer CallInts("evoke::grad_mode", was)
+	f()
+}
+
+// Grad returns the gradients, with respect to the inputs, of the sum of the outputs'
+// elements, each times its like in weights. An input that was not used gets zeros.
+func Grad(outputs, weights, inputs []Tensor) []Tensor {
+	return CallAll("evoke::grad", outputs, weights, inputs)
+}
+
+// Seed seeds the random numbers of the CPU, and of a device.
+func Seed(seed uint64, device Device) {
+	// The CPU's generator uses only the lower half.
+	seed = (seed ^ seed>>32) & (1<<63 - 1)
+	CallAll("evoke::seed", int(seed), CPU)
+	CallAll("evoke::seed", int(seed), device)
+}
