@@ -1,0 +1,83 @@
+package wordpiece
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/unicode/rangetable"
+)
+
+// A normaliser has the options of Hugging Face's BertNormalizer.
+type normaliser struct {
+	Type      string `json:"type"`
+	Clean     bool   `json:"clean_text"`
+	Chinese   bool   `json:"handle_chinese_chars"`
+	Strip     *bool  `json:"strip_accents"` // if nil, as Lowercase
+	Lowercase bool   `json:"lowercase"`
+}
+
+func (n normaliser) apply(word string) string {
+	var b strings.Builder
+	for _, r := range word {
+		switch {
+		case n.Clean && (r == '\t' || r == '\n' || r == '\r'):
+			b.WriteByte(' ')
+		case n.Clean && (r == unicode.ReplacementChar || is(r, unicode.Cc, unicode.Cf, unicode.Co)):
+		case n.Chinese && unicode.Is(ideographs, r):
+			b.WriteString(" " + string(r) + " ")
+		default:
+			b.WriteRune(r)
+		}
+	}
+	text := b.String()
+	if n.Strip == nil && n.Lowercase || n.Strip != nil && *n.Strip {
+		text = strings.Map(func(r rune) rune {
+			if is(r, unicode.Mn) {
+				return -1
+			}
+			return r
+		}, norm.NFD.String(text))
+	}
+	if n.Lowercase {
+		text = strings.ToLower(strings.ReplaceAll(text, "İ", "i\u0307")) // the one letter that becomes two
+	}
+	return text
+}
+
+// splitPunctuation cuts at white space, and around each punctuation character.
+func splitPunctuation(text string) []string {
+	var parts []string
+	for _, field := range strings.Fields(text) {
+		start := 0
+		for i, r := range field {
+			if is(r, unicode.P) || r < unicode.MaxASCII && unicode.IsSymbol(r) {
+				if start < i {
+					parts = append(parts, field[start:i])
+				}
+				parts, start = append(parts, string(r)), i+len(string(r))
+			}
+		}
+		if start < len(field) {
+			parts = append(parts, field[start:])
+		}
+	}
+	return parts
+}
+
+// is reports whether r is in one of the categories, as Hugging Face sees them: its
+// tables are those of Unicode 8, and a later character is in none.
+func is(r rune, categories ...*unicode.RangeTable) bool {
+	return unicode.In(r, categories...) && unicode.Is(unicode8, r)
+}
+
+var unicode8 = rangetable.Assigned("8.0.0")
+
+// ideographs are the characters that BERT makes words of their own.
+var ideographs = &unicode.RangeTable{
+	R16: []unicode.Range16{{Lo: 0x3400, Hi: 0x4dbf, Stride: 1}, {Lo: 0x4e00, Hi: 0x9fff, Stride: 1}, {Lo: 0xf900, Hi: 0xfaff, Stride: 1}},
+	R32: []unicode.Range32{
+		{Lo: 0x20000, Hi: 0x2a6df, Stride: 1}, {Lo: 0x2a700, Hi: 0x2b81f, Stride: 1},
+		{Lo: 0x2b920, Hi: 0x2ceaf, Stride: 1}, {Lo: 0x2f800, Hi: 0x2fa1f, Stride: 1},
+	},
+}
