@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unicode"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+)
+
+// logEvery is the time between lines of progress where there is no terminal for a bar.
+const logEvery = 30 * time.Second
+
+// A console shows notices and progress. Many goroutines may use it at once.
+type console struct {
+	mu   sync.Mutex
+	file *os.File
+
+	bars    *mpb.Progress // nil unless a bar is showing
+	bar     *mpb.Bar
+	caption atomic.Value // a string, which the bar's goroutine reads
+
+	began, logged time.Time
+	first         int // what was done when it began, as in a resumed run
+}
+
+func newConsole(file *os.File) *console { return &console{file: file} }
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// printable replaces the control characters of a user's text, which a terminal would obey.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return -1
+		case unicode.IsControl(r) && r != '\n' && r != '\t':
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func (c *console) say(notice string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var out io.Writer = c.file
+	if c.bars != nil {
+		out = c.bars
+	}
+	_, _ = fmt.Fprintln(out, printable(notice)) // there is nowhere to report a failure
+}
+
+// progress shows that so much of a total is done, with the time left.
+func (c *console) progress(label string, done, total int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.began.IsZero() {
+		c.began, c.logged, c.first = time.Now(), time.Now(), done
+	}
+	if done > c.first {
+		left := time.Since(c.began) / time.Duration(done-c.first) * time.Duration(total-done)
+		label += fmt.Sprintf(", %v left", left.Round(time.Second))
+	}
+	if !isTerminal(c.file) {
+		if time.Since(c.logged) >= logEvery {
+			_, _ = fmt.Fprintf(c.file, "%d%%: %s\n", 100*done/total, label)
+			c.logged = time.Now()
+		}
+		return
+	}
+	c.caption.Store(label)
+	if c.bars == nil {
+		c.bars = mpb.New(mpb.WithOutput(c.file), mpb.WithWidth(24))
+		c.bar = c.bars.AddBar(0, mpb.AppendDecorators(decor.Any(func(decor.Statistics) string {
+			return c.caption.Load().(string)
+		})))
+	}
+	c.bar.SetTotal(int64(total), false)
+	c.bar.SetCurrent(int64(done))
+}
+
+// endBar removes the progress bar, if there is one.
+func (c *console) endBar() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bars != nil {
+		c.bar.Abort(true)
+		c.bars.Wait()
+	}
+	c.bars, c.began = nil, time.Time{}
+}

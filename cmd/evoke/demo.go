@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/examples/news"
+	"github.com/evoke-nlp/evoke/host"
+)
+
+// demoSettings suit a corpus of a few hundred sentences.
+var demoSettings = []string{"dmbert.model=sentence-transformers/all-MiniLM-L6-v2", "training.batch_size=8"}
+
+func (a *app) demo() *cobra.Command {
+	job := host.Job{Seed: 1}
+	var overrides []string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Set up, train S²-JDN on a small bundled corpus, and tag a few sentences",
+		Args:  arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx := cmd.Context()
+			if job.Pipeline, err = a.host.Pipeline(ctx, defaultPreset, append(demoSettings, overrides...)...); err != nil {
+				return err
+			}
+			if job.Out != "" {
+				return a.runDemo(ctx, job)
+			}
+			dir, err := os.MkdirTemp("", "evoke-demo-")
+			if err != nil {
+				return err
+			}
+			defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+			job.Out = filepath.Join(dir, "model")
+			if err = a.runDemo(ctx, job); errors.Is(err, context.Canceled) {
+				return context.Canceled // its checkpoint goes with the folder
+			} else if err == nil {
+				a.console.say("\nThat model was temporary. To keep one and tag your own text:\n" +
+					"  evoke demo --out news-model\n  echo \"The mayor resigned.\" | evoke predict news-model")
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&job.Out, "out", "", "keep the model as `DIR`")
+	cmd.Flags().BoolVar(&job.Overwrite, "overwrite", false, "replace a model that is already at --out")
+	setFlag(cmd, &overrides)
+	a.deviceFlag(cmd)
+	return cmd
+}
+
+func (a *app) runDemo(ctx context.Context, job host.Job) error {
+	splits, err := news.Read(ctx)
+	if err != nil {
+		return err
+	}
+	job.Train, job.Dev = splits.Train, splits.Dev
+	if err := a.runJob(ctx, job); err != nil {
+		return err
+	}
+	return a.withModel(ctx, job.Out, func(model *host.Model) error {
+		scores, err := model.Evaluate(ctx, splits.Test...)
+		if err != nil {
+			return err
+		}
+		fmt.Print("\nOn the test split of the bundled corpus (invented news, model-labelled):\n\n")
+		if err := printScores(scores, false); err != nil {
+			return err
+		}
+		fmt.Print("\nOn sentences that it has not seen:\n\n")
+		for _, sentence := range news.Unseen {
+			tagged, err := model.Tag(ctx, core.Document{Text: sentence})
+			if err != nil {
+				return err
+			}
+			fmt.Println(" ", highlight(tagged[0]))
+		}
+		return nil
+	})
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evoke-nlp/evoke/core/corpus"
+)
+
+// misused adds a command's usage to an error in its arguments.
+func misused(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\n  usage: %s\n  more:  %s --help", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// arguments checks the number of a command's arguments. A negative most sets no limit.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return misused(cmd, fmt.Errorf("%s is missing", strings.TrimSuffix(strings.Fields(cmd.Use)[1+len(args)], "...")))
+		case most >= 0 && len(args) > most:
+			return misused(cmd, fmt.Errorf("%q is one argument too many; for several files, give their folder or repeat the flag", args[most]))
+		}
+		return nil
+	}
+}
+
+func (a *app) deviceFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.host.Device, "device", "auto", "where to compute: auto, cpu, cuda or cuda:N")
+}
+
+func formatFlag(cmd *cobra.Command, options *corpus.Options) {
+	cmd.Flags().StringVar(&options.Format, "format", "", "the input's format, if it is not to be recognised: "+strings.Join(corpus.Formats(), ", "))
+}
+
+func setFlag(cmd *cobra.Command, overrides *[]string) {
+	cmd.Flags().StringArrayVar(overrides, "set", nil, "change the pipeline with `NAME.KEY=VALUE`, such as training.epochs=3")
+}

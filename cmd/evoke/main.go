@@ -1,0 +1,72 @@
+// Command evoke trains event detectors and tags text with them.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host"
+	"github.com/evoke-nlp/evoke/plugins"
+)
+
+// servePlugin is the first argument with which this program runs itself as a plugin.
+const servePlugin = "serve-builtin-plugin"
+
+// An app is what the commands share.
+type app struct {
+	host    host.Host
+	console *console
+}
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	a := &app{console: newConsole(os.Stderr)}
+	var err error
+	if len(os.Args) == 3 && os.Args[1] == servePlugin {
+		err = plugins.Serve(os.Args[2])
+	} else {
+		err = a.execute()
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		a.console.say(strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
+		return 130
+	}
+	a.console.say(err.Error())
+	return 1
+}
+
+func (a *app) execute() error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	a.host = host.Host{Plugins: plugins.Builtin(), Presets: plugins.Presets(), Command: []string{self, servePlugin}}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the program at once
+	defer a.console.endBar()
+
+	root := &cobra.Command{
+		Use:           "evoke",
+		Short:         "Evoke finds the words that evoke events, and gives each a type",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	cobra.EnableCommandSorting = false
+	root.CompletionOptions.HiddenDefaultCmd = true
+	root.SetFlagErrorFunc(misused)
+	root.AddCommand(a.demo(), a.setup(), a.preset(), a.train(), a.predict(), a.eval(), a.convert())
+	return root.ExecuteContext(core.WithListener(ctx, a.console.say))
+}

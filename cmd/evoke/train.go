@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/host"
+)
+
+func (a *app) train() *cobra.Command {
+	var job host.Job
+	var train, dev, overrides []string
+	options := corpus.Options{Labelled: true}
+	cmd := &cobra.Command{
+		Use:   "train PIPELINE --train PATH --out DIR",
+		Short: "Train a model",
+		Long: `Train a model. PIPELINE is a TOML file or the name of a preset (see "evoke preset").
+After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
+		Example: "  evoke train s2jdn --train corpus/train --dev corpus/dev --out model --set training.epochs=3",
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if len(train) == 0 || job.Out == "" {
+				return misused(cmd, errors.New("both --train and --out are needed"))
+			}
+			ctx := cmd.Context()
+			var pipelineErr, trainErr, devErr error
+			job.Pipeline, pipelineErr = a.host.Pipeline(ctx, args[0], overrides...)
+			job.Train, trainErr = corpus.Read(ctx, options, train...)
+			if len(dev) > 0 {
+				job.Dev, devErr = corpus.Read(ctx, options, dev...)
+				job.Dev = append([]core.Document{}, job.Dev...) // an empty dev set is not the same as none
+			}
+			if err := errors.Join(pipelineErr, trainErr, devErr); err != nil {
+				return err
+			}
+			return a.runJob(ctx, job)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&train, "train", nil, "the training set, a file or folder at `PATH`; may be repeated")
+	flags.StringArrayVar(&dev, "dev", nil, "the dev set at `PATH`, which chooses the best epoch; without it, some training documents are held out")
+	flags.StringVar(&job.Out, "out", "", "the `DIR` to save the model as")
+	flags.Uint64Var(&job.Seed, "seed", 1, "the source of all randomness")
+	setFlag(cmd, &overrides)
+	flags.StringVar(&job.From, "from", "", "start from the encoder of this trained `MODEL`")
+	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace a model that is already at --out")
+	flags.BoolVar(&job.Restart, "restart", false, "discard an unfinished run instead of resuming it")
+	formatFlag(cmd, &options)
+	a.deviceFlag(cmd)
+	return cmd
+}
+
+// runJob trains, and shows how it goes.
+func (a *app) runJob(ctx context.Context, job host.Job) error {
+	job.OnStep = func(p host.Progress) {
+		a.console.progress(fmt.Sprintf("epoch %d/%d, step %d/%d", p.Epoch, p.Epochs, p.Step, p.Steps), (p.Epoch-1)*p.Steps+p.Step, p.Epochs*p.Steps)
+	}
+	job.OnEpoch = func(e host.Epoch) {
+		line := fmt.Sprintf("epoch %d: %.1f s, loss %.4f", e.Number, e.Seconds, e.Loss)
+		if e.Classification.Gold > 0 {
+			line += fmt.Sprintf(", dev F1 %.1f identification, %.1f classification", 100*e.Identification.F1(), 100*e.Classification.F1())
+			if e.Best {
+				line += " (best)"
+			}
+		}
+		a.console.say(line)
+	}
+	result, err := a.host.Train(ctx, job)
+	a.console.endBar()
+	if err != nil {
+		return err
+	}
+	line := "saved " + job.Out
+	if result.BestEpoch > 0 {
+		line += fmt.Sprintf(", from epoch %d", result.BestEpoch)
+	}
+	if dev := result.Dev; dev != nil {
+		line += fmt.Sprintf(": dev F1 %.1f identification, %.1f classification", 100*dev.Identification.F1(), 100*dev.Classification.F1())
+	}
+	a.console.say(line)
+	return nil
+}

@@ -1,0 +1,80 @@
+// Package memorize is the Memorize baseline of Bethard and Martin (2006): each word
+// gets the label that it had most often in training.
+package memorize
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+// Plugin is the plugin "memorize".
+var Plugin = sdk.Discriminator[memorize]{
+	Name: "memorize", Version: "1",
+	Doc: "gives each word its most frequent training label",
+}
+
+const countsFile = "counts.json"
+
+type memorize struct {
+	Lowercase bool `toml:"lowercase" help:"count words without regard to case"`
+
+	types  core.Types
+	counts map[string]map[core.Label]int
+}
+
+func (m *memorize) key(word string) string {
+	if m.Lowercase {
+		return strings.ToLower(word)
+	}
+	return word
+}
+
+func (m *memorize) Fit(_ context.Context, setting core.Setting, set *core.TrainingSet) error {
+	m.types, m.counts = setting.Types, map[string]map[core.Label]int{}
+	for _, s := range set.Sentences {
+		for i, token := range s.Tokens {
+			word := m.key(token.Text)
+			if m.counts[word] == nil {
+				m.counts[word] = map[core.Label]int{}
+			}
+			m.counts[word][s.Labels[i]]++
+		}
+	}
+	return nil
+}
+
+func (m *memorize) Label(_ context.Context, batch *core.Batch, _ []*core.Block) ([]core.Prediction, error) {
+	predictions := make([]core.Prediction, 0, batch.Words())
+	for _, s := range batch.Sentences {
+		for _, token := range s.Tokens {
+			predictions = append(predictions, m.commonest(m.counts[m.key(token.Text)]))
+		}
+	}
+	return predictions, nil
+}
+
+// commonest returns the label with the highest count, scored by its share. A tie
+// goes to O, and then to the first label by name.
+func (m *memorize) commonest(counts map[core.Label]int) core.Prediction {
+	best, total := core.Outside, 0
+	for label, n := range counts {
+		total += n
+		if n > counts[best] || n == counts[best] && best != core.Outside && m.types.Name(label) < m.types.Name(best) {
+			best = label
+		}
+	}
+	return core.Prediction{Label: best, Score: float32(counts[best]) / float32(max(total, 1))}
+}
+
+func (m *memorize) Save(_ context.Context, dir string) error {
+	return sdk.SaveJSON(filepath.Join(dir, countsFile), m.counts)
+}
+
+func (m *memorize) Load(_ context.Context, setting core.Setting, dir string) error {
+	m.types = setting.Types
+	return sdk.LoadJSON(filepath.Join(dir, countsFile), &m.counts)
+}

@@ -1,0 +1,118 @@
+// Package dmbert is the semantic extractor of S²-JDN: a pretrained BERT, fine-tuned,
+// with dynamic multi-pooling on top. It gives a row for each piece of a word.
+package dmbert
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
+	"github.com/evoke-nlp/evoke/sdk/learn"
+	"github.com/evoke-nlp/evoke/sdk/pretrained"
+	"github.com/evoke-nlp/evoke/sdk/torch"
+)
+
+// Plugin is the plugin "dmbert".
+var Plugin = sdk.Semantic[dmbert]{
+	Name: "dmbert", Version: "1",
+	Doc: "a fine-tuned BERT with dynamic multi-pooling",
+}
+
+type dmbert struct {
+	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"a BERT's name on huggingface.co, or its folder"`
+	Pooling   string  `toml:"pooling" default:"dynamic" choices:"dynamic,inclusive,none" help:"Eq. (1), Eq. (1) with the piece on both sides, or the piece's own vector alone"`
+	OwnVector bool    `toml:"own_vector" default:"true" help:"put the piece's own vector beside the pooled one"`
+	Separator bool    `toml:"separator" default:"true" help:"end the input with [SEP]"`
+	Segment   bool    `toml:"segment" default:"true" help:"add the segment embedding"`
+	Layer     int     `toml:"layer" min:"0" help:"the layer whose output is used, from 1; 0 for the last"`
+	Dropout   float64 `toml:"dropout" default:"0.1" min:"0" max:"0.95" help:"dropout within the encoder"`
+	Window    int     `toml:"window" min:"0" help:"pieces read at a time, with [CLS] and [SEP]; 0 for as many as the encoder can"`
+
+	learn.Extractor
+	checkpoint *pretrained.Checkpoint
+	bert       *bert
+}
+
+func (x *dmbert) Prepare(ctx context.Context) error {
+	if err := x.Extractor.Prepare(ctx); err != nil {
+		return err
+	}
+	if err := x.open(ctx, x.Model); err != nil {
+		return err
+	}
+	core.Say(ctx, "found the encoder %s in %s", x.Model, x.checkpoint.WeightsPath)
+	return nil
+}
+
+// open reads a checkpoint, and settles the options that depend on it.
+func (x *dmbert) open(ctx context.Context, model string) (err error) {
+	if x.checkpoint, err = pretrained.Open(ctx, model); err != nil {
+		return err
+	}
+	config := x.checkpoint.Config
+	if x.Layer == 0 {
+		x.Layer = config.Layers
+	}
+	if x.Window == 0 {
+		x.Window = config.Positions
+	}
+	if x.Layer > config.Layers {
+		return fmt.Errorf("layer is %d, but %s has %d layers", x.Layer, model, config.Layers)
+	}
+	if x.Window < 4 || x.Window > config.Positions {
+		return fmt.Errorf("window is %d, but for %s it is from 4 to %d", x.Window, model, config.Positions)
+	}
+	return nil
+}
+
+func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
+	if err := x.open(ctx, x.Model); err != nil {
+		return err
+	}
+	tokenizer := x.checkpoint.Tokenizer
+	used := []int{tokenizer.Start, tokenizer.End}
+	for _, s := range set.Sentences {
+		for _, token := range s.Tokens {
+			used = append(used, tokenizer.Pieces(token.Text)...)
+		}
+	}
+	return x.Begin(ctx, setting, func() {
+		x.bert = newBERT(&x.Weights, x.checkpoint, x.Layer)
+		x.bert.words.learnRows(&x.Weights, used)
+		if x.Device != torch.CPU {
+			core.Say(ctx, "training the encoder on %s", x.Device)
+		}
+	})
+}
+
+// Save writes a checkpoint that this plugin, and transformers, can start from.
+func (x *dmbert) Save(_ context.Context, dir string) error {
+	return torch.Do(func() { x.checkpoint.Save(dir, x.Layer, x.bert.export()) })
+}
+
+func (x *dmbert) Load(ctx context.Context, setting core.Setting, dir string) error {
+	if err := x.open(ctx, dir); err != nil {
+		return err
+	}
+	return x.Begin(ctx, setting, func() { x.bert = newBERT(&x.Weights, x.checkpoint, x.Layer) })
+}
+
+func (x *dmbert) Extract(_ context.Context, batch *core.Batch) (*core.Block, error) {
+	in := cutWindows(batch, x.checkpoint.Tokenizer, x.Window, x.Separator)
+	dropout := 0.0
+	if batch.Training {
+		dropout = x.Dropout
+	}
+	return x.Forward(batch, func() learn.Output {
+		h := x.bert.encode(in, x.Segment, dropout).Rows(torch.FromInts(in.rows).To(x.Device))
+		if x.Pooling == "none" {
+			return learn.Output{Rows: h, Pieces: in.wordPieces}
+		}
+		c := pool(h, in.sentenceLengths, x.Pooling == "inclusive")
+		if x.OwnVector {
+			c = torch.Cat(1, h, c)
+		}
+		return learn.Output{Rows: c, Pieces: in.wordPieces}
+	})
+}

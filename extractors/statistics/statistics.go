@@ -1,0 +1,127 @@
+// Package statistics is the statistical extractor of S²-JDN (Li et al., 2021): what
+// the whole training set says about a word and the event types, whatever its context.
+//
+// In shapes, W counts a batch's words, K the event types and Other, D is the width of
+// a word vector e, and E that of its projection e~.
+package statistics
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
+	"github.com/evoke-nlp/evoke/sdk/learn"
+	"github.com/evoke-nlp/evoke/sdk/torch"
+)
+
+// Plugin is the plugin "statistics".
+var Plugin = sdk.Statistical[statistics]{
+	Name: "statistics", Version: "1",
+	Doc: "how often each word evoked each event type, fused with what its vector predicts",
+}
+
+type statistics struct {
+	Features     string  `toml:"features" default:"fused" choices:"fused,direct,indirect,vector" help:"Eq. (6); the counts f~ alone; the projected vector e~ alone; or the plain word vector"`
+	Counts       string  `toml:"training_counts" default:"other_documents" choices:"other_documents,all" help:"in training, count a word without its own document, or as the paper does"`
+	Lowercase    bool    `toml:"lowercase" help:"count words without regard to case"`
+	Rescale      bool    `toml:"rescale" default:"true" help:"weaken the features of rare words, by Eq. (7)"`
+	TrustedCount float64 `toml:"trusted_count" default:"4" min:"1" help:"c of Eq. (7): how often a word must occur to count in full"`
+	Beta         float64 `toml:"beta" default:"1" min:"0" help:"the weight of the FSMLC loss, Eq. (5)"`
+	Width        int     `toml:"width" default:"300" min:"1" max:"8192" help:"the width of e~"`
+	Dropout      float64 `toml:"dropout" default:"0.5" min:"0" max:"0.95" help:"dropout on e~"`
+	Vectors      string  `toml:"vectors" path:"file" help:"word vectors, in a GloVe or word2vec text file; if empty, the input embeddings of model"`
+	Model        string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" follows:"encoder" help:"the BERT whose input embeddings stand in for vectors; the pipeline's encoder, if it has one"`
+	TuneVectors  bool    `toml:"tune_vectors" help:"learn the vectors of the training words too"`
+
+	learn.Extractor
+	counts *counts
+	// vectors is [words + 1, D] for the words of counts, with a last row of zeros.
+	vectors torch.Tensor
+	// others gives the vectors of words that training never saw. It is nil if Eq. (7)
+	// makes their features zero anyway.
+	others    source
+	m1, m2, u torch.Tensor
+}
+
+const (
+	countsFile   = "counts.json"
+	othersFolder = "vectors"
+)
+
+func (x *statistics) usesVectors() bool { return x.Features != "direct" }
+func (x *statistics) projects() bool    { return x.Features == "fused" || x.Features == "indirect" }
+func (x *statistics) usesOthers() bool {
+	return x.Features == "vector" || x.usesVectors() && !x.Rescale
+}
+
+func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
+	x.counts = count(set.Sentences, len(setting.Types)+1, x.Lowercase, x.Counts == "other_documents")
+	if !x.usesVectors() {
+		return x.Begin(ctx, setting, func() {})
+	}
+	source, err := x.openSource(ctx)
+	if err != nil {
+		return err
+	}
+	if x.usesOthers() {
+		x.others = source
+	}
+	x.counts.Dimension = source.width()
+	vectors, found := lookUp(source, x.counts.Words)
+	if x.Vectors != "" {
+		core.Say(ctx, "%s has vectors for %d of the %d training words", x.Vectors, found, len(x.counts.Words))
+	}
+	return x.Begin(ctx, setting, func() {
+		x.addWeights(torch.Cat(0, torch.FromFloats(vectors, len(x.counts.Words), source.width()), torch.Zeros(1, source.width())))
+	})
+}
+
+// addWeights starts M1 and M2 as the identity, as the authors' program does.
+func (x *statistics) addWeights(vectors torch.Tensor) {
+	role := learn.Fixed
+	if x.TuneVectors {
+		role = learn.Plain
+	}
+	x.vectors = x.Add("vectors", role, vectors)
+	K, D, E := x.counts.Types, x.counts.Dimension, x.Width
+	if x.projects() {
+		x.m1 = x.Add("M1", learn.Decaying, torch.Call("eye.m", E, D))
+		x.u = x.Add("U~", learn.Temporary, torch.Normal(0.02, K, E))
+	}
+	if x.Features == "fused" {
+		x.m2 = x.Add("M2", learn.Decaying, torch.Call("eye", K+E))
+	}
+}
+
+func (x *statistics) Save(_ context.Context, dir string) error {
+	if x.others != nil {
+		if err := x.others.save(filepath.Join(dir, othersFolder)); err != nil {
+			return err
+		}
+	}
+	if err := sdk.SaveJSON(filepath.Join(dir, countsFile), x.counts); err != nil || !x.usesVectors() {
+		return err
+	}
+	return x.SaveWeights(dir)
+}
+
+func (x *statistics) Load(ctx context.Context, setting core.Setting, dir string) (err error) {
+	x.counts = &counts{}
+	if err := sdk.LoadJSON(filepath.Join(dir, countsFile), x.counts); err != nil {
+		return err
+	}
+	x.counts.index()
+	if !x.usesVectors() {
+		return x.Begin(ctx, setting, func() {})
+	}
+	if x.usesOthers() {
+		if x.others, err = x.loadSource(ctx, filepath.Join(dir, othersFolder)); err != nil {
+			return err
+		}
+	}
+	if err := x.Begin(ctx, setting, func() { x.addWeights(torch.Zeros(len(x.counts.Words)+1, x.counts.Dimension)) }); err != nil {
+		return err
+	}
+	return x.LoadWeights(dir)
+}

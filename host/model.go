@@ -1,0 +1,80 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/score"
+)
+
+// A Model is a loaded model. Many goroutines may use it at once.
+type Model struct {
+	mu     sync.Mutex // held for one batch
+	team   *team
+	closed bool
+}
+
+// Load checks a model's folder against its manifest and starts its plugins. Close
+// the model when done with it.
+func (h *Host) Load(ctx context.Context, dir string) (*Model, error) {
+	m, err := readManifest(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range m.Pipeline.Components() {
+		if c.Description, err = h.Describe(ctx, c.Plugin); err != nil {
+			return nil, err
+		}
+		if (c.Description.Kind == core.KindDiscriminator) != (c == &m.Pipeline.Discriminator) {
+			return nil, core.Faultf(filepath.Join(dir, manifestFile), 0, "the %s plugin %q is in the wrong place", c.Description.Kind, c.Plugin)
+		}
+	}
+	t, err := h.start(ctx, m.Pipeline, m.Types)
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(dir); err == nil {
+		err = t.load(ctx, dir)
+	}
+	if err != nil {
+		return nil, errors.Join(err, t.close())
+	}
+	return &Model{team: t}, nil
+}
+
+// Types returns the event types that the model knows.
+func (m *Model) Types() core.Types { return slices.Clone(m.team.types) }
+
+// Tag returns copies of the documents, with predicted triggers in place of their own.
+func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document, error) {
+	return tag(ctx, m.label, m.team.types, docs)
+}
+
+// Evaluate tags the documents and scores the result against their own triggers.
+func (m *Model) Evaluate(ctx context.Context, gold ...core.Document) (*score.Scores, error) {
+	return evaluate(ctx, m.label, m.team.types, gold)
+}
+
+func (m *Model) label(ctx context.Context, batch *core.Batch) ([]core.Prediction, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return nil, errors.New("the model is closed")
+	}
+	return m.team.label(ctx, batch)
+}
+
+// Close ends the model's plugins.
+func (m *Model) Close() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return nil
+	}
+	m.closed = true
+	return m.team.close()
+}

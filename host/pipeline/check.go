@@ -1,0 +1,225 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+// A Source is the text of a pipeline file or a preset.
+type Source struct {
+	Name string // for messages
+	Text string
+	Dir  string // what paths in the text are relative to; "" for the working folder
+}
+
+// Plugins is where a check looks plugins up.
+type Plugins interface {
+	// Names lists the plugins that there are.
+	Names() []string
+	Describe(name string) (core.Description, error)
+}
+
+// Parse reads a pipeline, applies overrides of the form NAME.KEY=VALUE, and checks
+// the result. Its error joins a [core.Fault] for each thing that is wrong.
+func Parse(source Source, overrides []string, plugins Plugins) (*Pipeline, error) {
+	c := &checker{source: source, plugins: plugins}
+	file, err := c.decode(source.Text)
+	if err != nil {
+		return nil, err
+	}
+	c.override(file, overrides)
+
+	p := &Pipeline{}
+	for _, t := range file.extractors {
+		p.Extractors = append(p.Extractors, c.component(t))
+	}
+	p.Discriminator = c.component(file.discriminator)
+	training, err := sdk.Configure[Training](c.options(file.training, "[training]", sdk.Options[Training]()))
+	if err != nil {
+		return nil, err
+	}
+	p.Training = *training
+	c.checkNames(p, append(file.extractors, file.discriminator))
+	c.checkFit(p, file)
+	if len(c.faults) > 0 {
+		return nil, c.joined()
+	}
+	if len(p.Discriminator.Description.Takes) == 0 {
+		for _, x := range p.Extractors {
+			p.Unused = append(p.Unused, x.Name)
+		}
+		p.Extractors = nil
+	}
+	p.Follow()
+	return p, nil
+}
+
+// A checker gathers the faults of one pipeline.
+type checker struct {
+	source    Source
+	plugins   Plugins
+	positions positions
+	faults    []*core.Fault
+}
+
+func (c *checker) fault(path, format string, args ...any) {
+	at := c.positions.of(path)
+	c.faults = append(c.faults, &core.Fault{File: c.source.Name, Line: at.line, Column: at.column, Message: path + ": " + fmt.Sprintf(format, args...)})
+}
+
+func (c *checker) argumentFault(argument, format string, args ...any) {
+	c.faults = append(c.faults, &core.Fault{File: "--set " + argument, Message: fmt.Sprintf(format, args...)})
+}
+
+// keyFault blames the file or the command line, whichever gave the key its value.
+func (c *checker) keyFault(t *table, key, format string, args ...any) {
+	if o, ok := t.values[key].(override); ok {
+		c.argumentFault(o.argument, format, args...)
+	} else {
+		c.fault(t.path+"."+key, format, args...)
+	}
+}
+
+func (c *checker) joined() error {
+	slices.SortStableFunc(c.faults, func(a, b *core.Fault) int { return a.Line - b.Line })
+	errs := make([]error, len(c.faults))
+	for i, f := range c.faults {
+		errs[i] = f
+	}
+	return errors.Join(errs...)
+}
+
+// CommonKeys are the keys of every component's table, beside its plugin's options.
+type CommonKeys struct {
+	Plugin     string  `toml:"plugin" help:"the plugin's name"`
+	Name       string  `toml:"name" help:"what --set and messages call this component, if not by its plugin's name"`
+	RateFactor float64 `toml:"learning_rate_factor" default:"1" min:"0" help:"multiplies training.learning_rate for this component"`
+}
+
+// component checks a table. If its plugin is unknown, the result has no Plugin.
+func (c *checker) component(t *table) Component {
+	d, ok := c.describe(t)
+	if !ok {
+		return Component{}
+	}
+	values := c.options(t, fmt.Sprintf("%q", d.Name), slices.Concat(d.Options, sdk.Options[CommonKeys]()))
+	out := Component{
+		Name: t.name(), Plugin: t.text("plugin"), Version: d.Version, RateFactor: values["learning_rate_factor"].(float64),
+		Options: map[string]any{}, Description: d, given: map[string]bool{},
+	}
+	for _, o := range d.Options {
+		out.Options[o.Name] = values[o.Name]
+		_, out.given[o.Name] = t.values[o.Name]
+	}
+	return out
+}
+
+func (c *checker) describe(t *table) (d core.Description, ok bool) {
+	role := strings.TrimRight(t.path, "[]0123456789")
+	fits := func(d core.Description) bool { return (d.Kind == core.KindDiscriminator) == (role == "discriminator") }
+	name := t.text("plugin")
+	known := slices.Contains(c.plugins.Names(), name)
+	if known {
+		var err error
+		if d, err = c.plugins.Describe(name); err != nil {
+			c.keyFault(t, "plugin", "%v", err)
+			return d, false
+		} else if fits(d) {
+			return d, true
+		}
+	}
+	valid := slices.DeleteFunc(c.plugins.Names(), func(name string) bool {
+		other, err := c.plugins.Describe(name)
+		return err != nil || !fits(other)
+	})
+	choices := fmt.Sprintf("\n  valid %ss: %s", role, strings.Join(valid, ", "))
+	switch {
+	case known:
+		c.keyFault(t, "plugin", "%q is a %s plugin, and cannot be the %s%s", name, d.Kind, role, choices)
+	case name != "":
+		c.keyFault(t, "plugin", "unknown plugin %q%s%s", name, core.Suggest(name, valid), choices)
+	case len(t.values) == 0 && role == "discriminator":
+		c.fault(t.path, `a pipeline needs one: write [discriminator], and plugin = "NAME" below it%s`, choices)
+	default:
+		c.fault(t.path, `it needs plugin = "NAME"%s`, choices)
+	}
+	return d, false
+}
+
+// options returns a value for each option: the table's if it is valid, or the default.
+func (c *checker) options(t *table, owner string, options []core.Option) map[string]any {
+	values := map[string]any{}
+	var names, lines []string
+	for _, o := range options {
+		values[o.Name] = o.Default
+		names, lines = append(names, o.Name), append(lines, o.String())
+	}
+	help := "\n  valid keys:\n    " + strings.Join(lines, "\n    ")
+	for _, key := range slices.SortedFunc(maps.Keys(t.values), func(a, b string) int {
+		return cmp.Or(c.positions.of(t.path+"."+a).line-c.positions.of(t.path+"."+b).line, cmp.Compare(a, b))
+	}) {
+		i := slices.Index(names, key)
+		if i < 0 {
+			c.keyFault(t, key, "unknown key for %s%s%s", owner, core.Suggest(key, names), help)
+			help = "" // once is enough
+		} else if value, err := c.value(options[i], t.values[key]); err != nil {
+			c.keyFault(t, key, "%v\n  %s", err, options[i])
+		} else {
+			values[key] = value
+		}
+	}
+	return values
+}
+
+func (c *checker) value(o core.Option, raw any) (value any, err error) {
+	dir := c.source.Dir
+	if typed, ok := raw.(override); ok {
+		dir = ""
+		value, err = o.Parse(typed.text)
+	} else {
+		value, err = o.Check(raw)
+	}
+	if path, ok := value.(string); ok && err == nil && o.Path != "" && path != "" {
+		return resolve(o.Path, dir, path)
+	}
+	return value, err
+}
+
+func (c *checker) checkNames(p *Pipeline, tables []*table) {
+	used := map[string]string{"training": "[training]", "discriminator": "[discriminator]"}
+	for i, component := range p.Components() {
+		folded := strings.ToLower(component.Name) // names become folders
+		switch {
+		case component.Plugin == "":
+		case !ValidName(component.Name):
+			c.keyFault(tables[i], "name", "a name starts with a letter, and has only letters, digits, - and _")
+		case used[folded] != "":
+			c.keyFault(tables[i], "name", `%s is already called %q; give this one a name of its own, such as name = "%s2"`, used[folded], component.Name, component.Name)
+		default:
+			used[folded] = tables[i].path
+		}
+	}
+}
+
+// checkFit checks that the discriminator can use what the extractors give.
+func (c *checker) checkFit(p *Pipeline, file *tables) {
+	head := p.Discriminator.Description
+	if p.Discriminator.Plugin == "" || len(head.Takes) == 0 {
+		return
+	}
+	if len(p.Extractors) == 0 {
+		c.keyFault(file.discriminator, "plugin", "%q labels words from features, so it needs at least one [[extractor]]", head.Name)
+	}
+	for i, x := range p.Extractors {
+		if x.Plugin != "" && !slices.Contains(head.Takes, x.Description.Gives) {
+			c.keyFault(file.extractors[i], "plugin", "%q gives %s features, but %q takes only %s", x.Plugin, x.Description.Gives, head.Name, head.Takes)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+// Package pipeline reads pipeline files and checks them against what their plugins
+// say of themselves.
+package pipeline
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/evoke-nlp/evoke/core"
+)
+
+// A Pipeline is a checked pipeline file, with every default filled in.
+type Pipeline struct {
+	Extractors    []Component `json:"extractors"`
+	Discriminator Component   `json:"discriminator"`
+	Training      Training    `json:"training"`
+	// Unused names the file's extractors if the discriminator takes no features.
+	// They are not among Extractors.
+	Unused []string `json:"-"`
+}
+
+// A Component is one use of a plugin.
+type Component struct {
+	Name       string         `json:"name"`
+	Plugin     string         `json:"plugin"`
+	Version    string         `json:"version"`
+	RateFactor float64        `json:"learning_rate_factor"`
+	Options    map[string]any `json:"options"`
+
+	Description core.Description `json:"-"`
+	given       map[string]bool  // the options that were set, not defaulted
+}
+
+// Training is a pipeline's [training] table.
+type Training struct {
+	Epochs       int     `toml:"epochs" json:"epochs" default:"6" min:"1" max:"100000" help:"the most passes over the training set"`
+	BatchSize    int     `toml:"batch_size" json:"batch_size" default:"16" min:"1" max:"100000" help:"sentences in a step"`
+	LearningRate float64 `toml:"learning_rate" json:"learning_rate" default:"5e-5" min:"0" max:"10" help:"Adam's learning rate at its peak"`
+	Warmup       float64 `toml:"warmup" json:"warmup" default:"0.1" min:"0" max:"1" help:"the share of the epochs over which the rate rises from zero"`
+	Schedule     string  `toml:"schedule" json:"schedule" default:"linear" choices:"linear,constant" help:"after warm-up the rate falls to zero, or stays"`
+	WeightDecay  float64 `toml:"weight_decay" json:"weight_decay" default:"0" min:"0" max:"1" help:"decoupled decay of the weight matrices"`
+	Clip         float64 `toml:"clip" json:"clip" default:"1" min:"0" help:"the largest norm of all components' gradients together; 0 for no clipping"`
+	Patience     int     `toml:"patience" json:"patience" default:"3" min:"0" help:"stop after this many epochs with no better dev F1; 0 never to stop early"`
+	DevShare     float64 `toml:"dev_share" json:"dev_share" default:"0.1" min:"0" max:"0.5" help:"the share of training documents held out when no dev set is given"`
+}
+
+// Components returns the extractors and then the discriminator.
+func (p *Pipeline) Components() []*Component {
+	var all []*Component
+	for i := range p.Extractors {
+		all = append(all, &p.Extractors[i])
+	}
+	return append(all, &p.Discriminator)
+}
+
+// Clone returns a copy whose options can be changed.
+func (p *Pipeline) Clone() *Pipeline {
+	clone := *p
+	clone.Extractors = slices.Clone(p.Extractors)
+	for _, c := range clone.Components() {
+		c.Options = maps.Clone(c.Options)
+	}
+	return &clone
+}
+
+// Learns reports whether the pipeline trains by gradient.
+func (p *Pipeline) Learns() bool { return p.Discriminator.Description.Learns }
+
+// Offering returns the first component with an option that offers the topic, and
+// that option's name.
+func (p *Pipeline) Offering(topic string) (*Component, string) {
+	for _, c := range p.Components() {
+		for _, o := range c.Description.Options {
+			if o.Offers == topic {
+				return c, o.Name
+			}
+		}
+	}
+	return nil, ""
+}
+
+// Follow gives each option that follows a topic, and was not set, the value on offer.
+func (p *Pipeline) Follow() {
+	for _, c := range p.Components() {
+		for _, o := range c.Description.Options {
+			if o.Follows == "" || c.given[o.Name] {
+				continue
+			}
+			if leader, option := p.Offering(o.Follows); leader != nil {
+				c.Options[o.Name] = leader.Options[option]
+			}
+		}
+	}
+}
+
+var namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
+
+// ValidName reports whether a plugin or a component may have the name. A valid name
+// is safe as part of a file's name.
+func ValidName(name string) bool { return namePattern.MatchString(name) }

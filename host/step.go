@@ -1,0 +1,83 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/pipeline"
+)
+
+func (t *team) learners() []*member {
+	return slices.DeleteFunc(slices.Clone(t.members), func(m *member) bool { return !m.Description.Learns })
+}
+
+// learn takes one step of joint training at a learning rate, and returns the loss.
+func (t *team) learn(ctx context.Context, batch *core.Batch, training pipeline.Training, rate float64) (float64, error) {
+	blocks, err := t.extract(ctx, batch)
+	if err != nil {
+		return 0, err
+	}
+	reports := make([]core.Report, len(t.members))
+	head, learners := t.discriminator, t.learners()
+	var gradients [][]float32
+	if reports[head.index], gradients, err = head.running.(core.LearningDiscriminator).Loss(ctx, batch, blocks); err == nil {
+		err = checkReport(reports[head.index])
+	}
+	if err == nil && !slices.EqualFunc(gradients, blocks, func(g []float32, b *core.Block) bool { return len(g) == len(b.Values) }) {
+		err = fmt.Errorf("its %d gradient(s) do not have the shapes of the %d block(s)", len(gradients), len(blocks))
+	}
+	if err != nil {
+		return 0, head.blame(err)
+	}
+	err = together(ctx, learners[:len(learners)-1], func(ctx context.Context, m *member) (err error) {
+		if reports[m.index], err = m.running.(core.LearningExtractor).Backward(ctx, gradients[m.index]); err != nil {
+			return err
+		}
+		return checkReport(reports[m.index])
+	})
+	if err != nil {
+		return 0, err
+	}
+
+	var total core.Report
+	for _, r := range reports {
+		total.Loss += r.Loss
+		total.SquaredNorm += r.SquaredNorm
+	}
+	scale := 1.0
+	if training.Clip > 0 {
+		scale = min(1, training.Clip/(math.Sqrt(total.SquaredNorm)+1e-6))
+	}
+	return total.Loss, together(ctx, learners, func(ctx context.Context, m *member) error {
+		return m.running.(core.Learner).Step(ctx, core.Step{Rate: rate * m.RateFactor, WeightDecay: training.WeightDecay, Scale: scale})
+	})
+}
+
+func checkReport(r core.Report) error {
+	if sum := r.Loss + r.SquaredNorm; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return fmt.Errorf("its loss is %v and its gradient's norm %v; try a lower training.learning_rate", r.Loss, math.Sqrt(r.SquaredNorm))
+	}
+	return nil
+}
+
+// checkpoint has each learner write its state into a folder of its name under dir.
+func (t *team) checkpoint(ctx context.Context, dir string) error {
+	return together(ctx, t.learners(), func(ctx context.Context, m *member) error {
+		own := filepath.Join(dir, m.Name)
+		if err := os.MkdirAll(own, 0o777); err != nil {
+			return err
+		}
+		return m.running.(core.Learner).Checkpoint(ctx, own)
+	})
+}
+
+func (t *team) restore(ctx context.Context, dir string) error {
+	return together(ctx, t.learners(), func(ctx context.Context, m *member) error {
+		return m.running.(core.Learner).Restore(ctx, filepath.Join(dir, m.Name))
+	})
+}

@@ -1,0 +1,77 @@
+package host
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/evoke-nlp/evoke/core"
+)
+
+const (
+	// streamBytes is how much text is gathered before it is tagged.
+	streamBytes = 256 << 10
+	// streamPause is how long a stream may stall before what has come is tagged.
+	streamPause = 100 * time.Millisecond
+)
+
+// TagStream tags documents as they come and passes each to emit, in order. Its memory
+// does not grow with their number. If docs ends in an error, the documents before it
+// are emitted first.
+func (m *Model) TagStream(ctx context.Context, docs iter.Seq2[core.Document, error], emit func(core.Document) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	arrivals := make(chan core.Document)
+	var readErr error // set before arrivals is closed
+	go func() {
+		defer close(arrivals)
+		for d, err := range docs {
+			if readErr = err; err != nil {
+				return
+			}
+			select {
+			case arrivals <- d:
+			case <-ctx.Done():
+				readErr = ctx.Err()
+				return
+			}
+		}
+	}()
+	for more := true; more; {
+		var window []core.Document
+		window, more = gather(ctx, arrivals)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		tagged, err := m.Tag(ctx, window...)
+		if err != nil {
+			return err
+		}
+		for _, d := range tagged {
+			if err := emit(d); err != nil {
+				return err
+			}
+		}
+	}
+	return readErr
+}
+
+// gather takes documents until it has enough, or they stall or end.
+func gather(ctx context.Context, arrivals <-chan core.Document) (window []core.Document, more bool) {
+	const perDocument = 64 // so that empty ones also fill the window
+	var stalled <-chan time.Time
+	for size := 0; size < streamBytes; stalled = time.After(streamPause) {
+		select {
+		case d, ok := <-arrivals:
+			if !ok {
+				return window, false
+			}
+			window, size = append(window, d), size+len(d.Text)+perDocument
+		case <-stalled:
+			return window, true
+		case <-ctx.Done():
+			return window, false
+		}
+	}
+	return window, true
+}

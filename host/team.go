@@ -1,0 +1,184 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/pipeline"
+)
+
+// A member is a running component.
+type member struct {
+	*pipeline.Component
+	running core.Component
+	index   int // in the team
+}
+
+// blame puts the member's name on its error.
+func (m *member) blame(err error) error {
+	switch {
+	case err == nil || errors.Is(err, context.Canceled):
+		return err
+	case m.Name != m.Plugin:
+		return fmt.Errorf("plugin %q (named %q): %w", m.Plugin, m.Name, err)
+	}
+	return fmt.Errorf("plugin %q: %w", m.Plugin, err)
+}
+
+// A team is a running pipeline.
+type team struct {
+	members       []*member // the extractors, then the discriminator
+	extractors    []*member
+	discriminator *member
+	types         core.Types
+	device        string
+}
+
+func (h *Host) start(ctx context.Context, p *pipeline.Pipeline, types core.Types) (*team, error) {
+	device, err := h.device()
+	if err != nil {
+		return nil, err
+	}
+	t := &team{types: types, device: device}
+	for i, c := range p.Components() {
+		t.members = append(t.members, &member{Component: c, index: i})
+	}
+	t.extractors, t.discriminator = t.members[:len(p.Extractors)], t.members[len(p.Extractors)]
+	err = together(ctx, t.members, func(ctx context.Context, m *member) (err error) {
+		m.running, err = h.instantiate(ctx, m.Component)
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, t.close())
+	}
+	return t, nil
+}
+
+func (t *team) close() error {
+	errs := make([]error, len(t.members))
+	var wg sync.WaitGroup
+	for i, m := range t.members {
+		wg.Go(func() { errs[i] = m.blame(release(m.running)) })
+	}
+	wg.Wait()
+	return errors.Join(errs...)
+}
+
+// together calls the members at the same time, and returns the first error.
+func together(ctx context.Context, members []*member, call func(context.Context, *member) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, m := range members {
+		group.Go(func() error { return m.blame(call(ctx, m)) })
+	}
+	return group.Wait()
+}
+
+// derive returns a seed for one purpose, unrelated to those for other purposes.
+func derive(seed uint64, purpose ...any) uint64 {
+	h := fnv.New64a()
+	_, _ = fmt.Fprintln(h, seed, purpose) // a hash never fails
+	return h.Sum64()
+}
+
+// fit fits the extractors, and then the discriminator, which is told their widths.
+func (t *team) fit(ctx context.Context, sentences []core.Sentence, seed uint64) error {
+	set := &core.TrainingSet{Sentences: sentences}
+	fit := func(ctx context.Context, m *member) error {
+		if !m.Description.Fits {
+			return nil
+		}
+		return m.running.(core.Fitter).Fit(ctx, core.Setting{Types: t.types, Seed: derive(seed, m.Name), Device: t.device}, set)
+	}
+	if err := together(ctx, t.extractors, fit); err != nil {
+		return err
+	}
+	blocks, err := t.extract(ctx, &core.Batch{Sentences: []core.Sentence{{Tokens: sentences[0].Tokens}}})
+	if err != nil {
+		return err
+	}
+	set = &core.TrainingSet{Sentences: sentences}
+	for _, b := range blocks {
+		set.Inputs = append(set.Inputs, b.Width)
+	}
+	return t.discriminator.blame(fit(ctx, t.discriminator))
+}
+
+func (t *team) extract(ctx context.Context, batch *core.Batch) ([]*core.Block, error) {
+	blocks := make([]*core.Block, len(t.extractors))
+	return blocks, together(ctx, t.extractors, func(ctx context.Context, m *member) (err error) {
+		if blocks[m.index], err = m.running.(core.Extractor).Extract(ctx, batch); err != nil {
+			return err
+		}
+		return blocks[m.index].Check(batch.Words())
+	})
+}
+
+// label returns a prediction for each word of the batch.
+func (t *team) label(ctx context.Context, batch *core.Batch) ([]core.Prediction, error) {
+	blocks, err := t.extract(ctx, batch)
+	if err != nil {
+		return nil, err
+	}
+	predictions, err := t.discriminator.running.(core.Discriminator).Label(ctx, batch, blocks)
+	if err == nil && len(predictions) != batch.Words() {
+		err = fmt.Errorf("it labelled %d words of %d", len(predictions), batch.Words())
+	}
+	for _, p := range predictions {
+		if valid := p.Label >= 0 && int(p.Label) < t.types.Labels() && p.Score >= 0 && p.Score <= 1; !valid && err == nil {
+			err = fmt.Errorf("it gave label %d with score %v; labels run from 0 to %d, and scores from 0 to 1", p.Label, p.Score, t.types.Labels()-1)
+		}
+	}
+	return predictions, t.discriminator.blame(err)
+}
+
+// save has each member with state write it into a folder of its name under dir.
+func (t *team) save(ctx context.Context, dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return together(ctx, t.members, func(ctx context.Context, m *member) error {
+		if !m.Description.Fits {
+			return nil
+		}
+		own := filepath.Join(dir, m.Name)
+		if err := os.Mkdir(own, 0o777); err != nil {
+			return err
+		}
+		return m.running.(core.Fitter).Save(ctx, own)
+	})
+}
+
+func (t *team) load(ctx context.Context, dir string) error {
+	return together(ctx, t.members, func(ctx context.Context, m *member) error {
+		if !m.Description.Fits {
+			return nil
+		}
+		return m.running.(core.Fitter).Load(ctx, core.Setting{Types: t.types, Device: t.device}, filepath.Join(dir, m.Name))
+	})
+}
+
+// Prepare finds or installs what a pipeline's plugins need, and tells with
+// [core.Say] what it found.
+func (h *Host) Prepare(ctx context.Context, p *pipeline.Pipeline) (err error) {
+	t, err := h.start(ctx, p, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.close()) }()
+	for _, m := range t.members {
+		if m.Description.Prepares {
+			if err := m.running.(core.Preparer).Prepare(ctx); err != nil {
+				return m.blame(err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+// Package plugins lists Evoke's built-in plugins and its preset pipelines.
+package plugins
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/discriminators/joint"
+	"github.com/evoke-nlp/evoke/discriminators/memorize"
+	"github.com/evoke-nlp/evoke/extractors/dmbert"
+	"github.com/evoke-nlp/evoke/extractors/statistics"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+// Builtin returns the built-in plugins.
+func Builtin() []core.Plugin {
+	return []core.Plugin{dmbert.Plugin, statistics.Plugin, joint.Plugin, memorize.Plugin}
+}
+
+// Serve runs the built-in plugin of that name for the host that started this process.
+func Serve(name string) error {
+	for _, p := range Builtin() {
+		if p.Describe().Name == name {
+			sdk.Serve(p)
+			return nil
+		}
+	}
+	return fmt.Errorf("there is no built-in plugin %q", name)
+}
+
+//go:embed presets
+var presets embed.FS
+
+// Presets returns the preset pipelines, as files NAME.toml.
+func Presets() fs.FS {
+	files, _ := fs.Sub(presets, "presets") // fails only for a malformed name
+	return files
+}
