@@ -22,6 +22,7 @@ const logEvery = 30 * time.Second
 type console struct {
 	mu   sync.Mutex
 	file *os.File
+	said map[string]bool // several plugins may report the same thing
 
 	bars    *mpb.Progress // nil unless a bar is showing
 	bar     *mpb.Bar
@@ -31,7 +32,7 @@ type console struct {
 	first         int // what was done when it began, as in a resumed run
 }
 
-func newConsole(file *os.File) *console { return &console{file: file} }
+func newConsole(file *os.File) *console { return &console{file: file, said: map[string]bool{}} }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
@@ -51,6 +52,10 @@ func printable(text string) string {
 func (c *console) say(notice string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.said[notice] {
+		return
+	}
+	c.said[notice] = true
 	var out io.Writer = c.file
 	if c.bars != nil {
 		out = c.bars

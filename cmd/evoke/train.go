@@ -62,7 +62,7 @@ func (a *app) runJob(ctx context.Context, job host.Job) error {
 		a.console.progress(fmt.Sprintf("epoch %d/%d, step %d/%d", p.Epoch, p.Epochs, p.Step, p.Steps), (p.Epoch-1)*p.Steps+p.Step, p.Epochs*p.Steps)
 	}
 	job.OnEpoch = func(e host.Epoch) {
-		line := fmt.Sprintf("epoch %d: %.1f s, loss %.4f", e.Number, e.Seconds, e.Loss)
+		line := fmt.Sprintf("epoch %d: %.2f s, loss %.4f", e.Number, e.Seconds, e.Loss)
 		if e.Classification.Gold > 0 {
 			line += fmt.Sprintf(", dev F1 %.1f identification, %.1f classification", 100*e.Identification.F1(), 100*e.Classification.F1())
 			if e.Best {

@@ -29,7 +29,7 @@ func (w *Weights) Step(_ context.Context, step core.Step) error {
 		for decaying, decay := range map[bool]float64{false: 0, true: step.WeightDecay} {
 			var values, gradients, means, squares, counts []torch.Tensor
 			for i, x := range w.learnt {
-				if (x.role == Decaying) == decaying {
+				if (x.role != Plain) == decaying {
 					values, gradients = append(values, x.value), append(gradients, w.gradient[i])
 					means, squares, counts = append(means, x.mean), append(squares, x.square), append(counts, count)
 				}

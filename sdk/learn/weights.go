@@ -19,7 +19,7 @@ type Role int
 const (
 	Plain     Role = iota // learnt and saved
 	Decaying              // the same, with weight decay
-	Temporary             // learnt, but of no use after training, and so not saved
+	Temporary             // like Decaying, but of no use after training, and so not saved
 	Fixed                 // saved, but not learnt
 )
 

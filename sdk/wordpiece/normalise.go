@@ -1,6 +1,7 @@
 package wordpiece
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -68,7 +69,15 @@ func splitPunctuation(text string) []string {
 // is reports whether r is in one of the categories, as Hugging Face sees them: its
 // tables are those of Unicode 8, and a later character is in none.
 func is(r rune, categories ...*unicode.RangeTable) bool {
+	if was, ok := moved[r]; ok {
+		return slices.Contains(categories, was)
+	}
 	return unicode.In(r, categories...) && unicode.Is(unicode8, r)
+}
+
+// moved holds the categories that some characters had in Unicode 8, and have left since.
+var moved = map[rune]*unicode.RangeTable{
+	0x166d: unicode.P, 0x111c9: unicode.P, 0x1734: unicode.Mn, 0x1885: unicode.Lo, 0x1886: unicode.Lo, 0xa9bd: unicode.Mc,
 }
 
 var unicode8 = rangetable.Assigned("8.0.0")

@@ -1,0 +1,48 @@
+version: "2"
+run:
+  build-tags: [peers, corpora]
+linters:
+  default: standard # with go vet
+  enable: [depguard, errorlint, misspell, nilerr, unconvert, usetesting]
+  settings:
+    errcheck:
+      exclude-functions: # closing what was only read
+        - (*os.File).Close
+        - (io.ReadCloser).Close
+        - os.Remove
+    depguard: # the arrows of docs/architecture.md
+      rules:
+        core:
+          files: ["${base-path}/core/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/evoke-nlp/evoke/core]
+          deny: [{pkg: github.com/evoke-nlp/evoke, desc: core imports nothing else of Evoke}]
+        sdk:
+          files: ["${base-path}/sdk/**", "${base-path}/internal/wire/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/internal/wire]
+          deny: [{pkg: github.com/evoke-nlp/evoke, desc: sdk imports only core}]
+        components:
+          files: ["${base-path}/annotators/**", "${base-path}/extractors/**", "${base-path}/discriminators/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk]
+          deny: [{pkg: github.com/evoke-nlp/evoke, desc: a built-in uses only what an outside plugin could}]
+        plugins:
+          files: ["${base-path}/plugins/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/evoke-nlp/evoke/host, desc: plugins know no host}]
+        host:
+          files: ["${base-path}/host/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/internal/wire]
+          deny: [{pkg: github.com/evoke-nlp/evoke, desc: the host knows no plugin by name}]
+        cmd:
+          files: ["${base-path}/cmd/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/plugins, github.com/evoke-nlp/evoke/examples]
+          deny: [{pkg: github.com/evoke-nlp/evoke, desc: the command only parses flags and prints}]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,53 @@
+"""Runs a command, and measures its time and the memory of all its processes together."""
+
+import contextlib
+import re
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+
+@dataclass
+class Measure:
+    seconds: float = 0
+    peak: int = 0  # bytes, with shared pages counted once
+    marked: list[int] = field(default_factory=list)  # the peak before each marked line
+    log: str = ""
+
+    def reported(self, pattern: str) -> float:
+        return float(re.findall(pattern, self.log)[-1])
+
+
+def memory(pid: int) -> int:
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        return sum(p.memory_full_info().pss for p in [root, *root.children(recursive=True)])
+    return 0
+
+
+def measure(command: list[str | Path], mark: str = "(?!)") -> Measure:
+    result, done, began = Measure(), threading.Event(), time.perf_counter()
+    samples = [0]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+
+        def watch() -> None:
+            while not done.wait(1):  # seldom, since a sample takes a core from what is timed
+                samples.append(memory(process.pid))
+
+        threading.Thread(target=watch, daemon=True).start()
+        since = 0
+        for line in process.stderr or []:
+            result.log += line
+            if re.match(mark, line):
+                result.marked.append(max(samples[since:]))
+                since = len(samples) - 1
+    done.set()
+    if process.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{result.log}")
+    result.seconds, result.peak = time.perf_counter() - began, max(samples)
+    return result

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/evoke-nlp/evoke/internal/tiny"
+)
+
+// A training is a run of "evoke train" that has finished an epoch, and has many to go.
+type training struct {
+	cmd          *exec.Cmd
+	stderr       io.Reader
+	before       string // what it printed up to that epoch
+	out, sockets string
+	plugins      map[string]int // process ids
+}
+
+func startTraining(t *testing.T, out string) *training {
+	t.Helper()
+	sockets, err := os.MkdirTemp("", "") // a socket's path must be short
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &training{out: out, sockets: sockets, plugins: map[string]int{}}
+	r.cmd = exec.Command("evoke", "train", "s2jdn", "--train", "../../examples/news/train.jsonl", "--out", out,
+		"--set", "dmbert.model="+tiny.Path("bert"), "--set", "training.epochs=10000", "--set", "training.patience=0")
+	r.cmd.Env = append(os.Environ(), "TMPDIR="+sockets)
+	if r.stderr, err = r.cmd.StderrPipe(); err == nil {
+		err = r.cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = r.cmd.Process.Kill(), os.RemoveAll(sockets) })
+	for lines := bufio.NewScanner(r.stderr); !strings.HasPrefix(lines.Text(), "epoch "); r.before += lines.Text() + "\n" {
+		if !lines.Scan() {
+			t.Fatalf("it ended early: %s", r.before)
+		}
+	}
+	for _, fields := range processes(t) {
+		if fields[1] == strconv.Itoa(r.cmd.Process.Pid) {
+			r.plugins[fields[len(fields)-1]], _ = strconv.Atoi(fields[0])
+		}
+	}
+	if len(r.plugins) != 3 {
+		t.Fatalf("its processes are %v", r.plugins)
+	}
+	return r
+}
+
+// processes returns the id, the parent's id, the state and the arguments of each live process.
+func processes(t *testing.T) (live [][]string) {
+	out, err := exec.Command("ps", "-A", "-ww", "-o", "pid=,ppid=,stat=,args=").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		if fields := strings.Fields(line); !strings.HasPrefix(fields[2], "Z") {
+			live = append(live, fields)
+		}
+	}
+	return live
+}
+
+// end waits for the run to fail and leave nothing but its checkpoint. It returns its last words.
+func (r *training) end(t *testing.T) string {
+	t.Helper()
+	last, _ := io.ReadAll(r.stderr)
+	if r.cmd.Wait() == nil {
+		t.Error("it did not fail")
+	}
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		left, _ := filepath.Glob(filepath.Join(r.sockets, "evoke-*"))
+		for _, fields := range processes(t) {
+			if name := fields[len(fields)-1]; fields[0] == strconv.Itoa(r.plugins[name]) {
+				left = append(left, name)
+			}
+		}
+		if len(left) == 0 {
+			break
+		} else if time.Now().After(deadline) {
+			t.Fatalf("it left %v", left)
+		}
+	}
+	if _, err := os.Stat(r.out); err == nil {
+		t.Error("it left a model")
+	}
+	return string(last)
+}
+
+func TestRunsThatAreKilled(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "model")
+	for i, c := range []struct {
+		plugin string // or "" for the host
+		signal syscall.Signal
+		want   string
+	}{
+		{"statistics", syscall.SIGKILL, `plugin "statistics": its process died (signal: killed)`},
+		{"", syscall.SIGKILL, ""},
+		{"", syscall.SIGINT, "interrupted\nthe run has a checkpoint"},
+	} {
+		r := startTraining(t, out)
+		if i > 0 && !strings.Contains(r.before, "resuming after") {
+			t.Errorf("it did not resume: %s", r.before)
+		}
+		pid := r.cmd.Process.Pid
+		if c.plugin != "" {
+			pid = r.plugins[c.plugin]
+		}
+		if err := syscall.Kill(pid, c.signal); err != nil {
+			t.Fatal(err)
+		}
+		if last := r.end(t); !strings.Contains(last, c.want) {
+			t.Errorf("want %q, got: %s", c.want, last)
+		}
+	}
+}

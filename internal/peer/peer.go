@@ -1,0 +1,59 @@
+// Package peer gives the tests behind build tags what lies outside the repository:
+// the Python programs of bench, and the public corpora.
+package peer
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
+)
+
+// Run runs a program of bench with the Python that EVOKE_PYTHON names. It writes in
+// to the program as JSON and, unless out is nil, reads its answer into out.
+func Run(t *testing.T, in, out any, program string, args ...string) {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	input, err := json.Marshal(in)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var complaints bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("EVOKE_PYTHON"), "python3"),
+		append([]string{filepath.Join(filepath.Dir(here), "..", "..", "bench", program)}, args...)...)
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &complaints
+	output, err := cmd.Output()
+	if err == nil && out != nil {
+		err = json.Unmarshal(output, out)
+	}
+	if err != nil {
+		t.Fatalf("%s: %v; EVOKE_PYTHON must name a Python with bench/requirements.txt installed\n%s", program, err, &complaints)
+	}
+}
+
+// Corpora names the public corpora.
+var Corpora = []string{"tempeval3", "litbank", "mlee", "phee"}
+
+// Split reads "train", "dev" or "test" of a corpus from the folder that EVOKE_CORPORA names.
+func Split(t *testing.T, name, split string) []core.Document {
+	t.Helper()
+	root := os.Getenv("EVOKE_CORPORA")
+	if root == "" {
+		t.Fatal("EVOKE_CORPORA must name the folder of the corpora; see docs/development.md")
+	}
+	if name == "phee" {
+		split += ".json"
+	}
+	docs, err := corpus.Read(t.Context(), corpus.Options{Labelled: true}, filepath.Join(root, name, split))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return docs
+}

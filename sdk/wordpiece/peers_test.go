@@ -1,0 +1,58 @@
+//go:build peers && corpora
+
+package wordpiece_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/internal/peer"
+	"github.com/evoke-nlp/evoke/sdk/pretrained"
+)
+
+func TestPiecesEqualHuggingFace(t *testing.T) {
+	seen := map[string]bool{}
+	for _, name := range peer.Corpora {
+		for _, split := range []string{"train", "dev", "test"} {
+			for _, d := range peer.Split(t, name, split) {
+				for _, s := range segment.Sentences(d) {
+					for _, token := range s.Tokens {
+						seen[token.Text] = true
+					}
+				}
+			}
+		}
+	}
+	words := append(slices.Sorted(maps.Keys(seen)), "İstanbul", "ΟΔΟΣ", "naïve", "nai\u0308ve", "Straße", "東京で", "한국어", "👩‍👩‍👧", "🇫🇷",
+		"\ufeffdied", "a\u00a0b", "हिन्दी", "مَرْحَبًا", strings.Repeat("a", 100), strings.Repeat("é", 100), strings.Repeat("a", 101))
+	for r := rune(0); r <= unicode.MaxRune; r++ { // every character of the planes in use, within a word
+		if utf8.ValidRune(r) && (r < 0x32400 || r>>12 == 0xe0 || r%4096 == 0) {
+			words = append(words, "a"+string(r)+"b")
+		}
+	}
+	for _, model := range []string{"sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"} {
+		checkpoint, err := pretrained.Open(t.Context(), model)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var want [][]int
+		peer.Run(t, words, &want, "encoder.py", "pieces", model)
+		wrong := 0
+		for i, word := range words {
+			if len(want[i]) == 0 { // Evoke gives every word a piece
+				want[i] = []int{checkpoint.Tokenizer.Unknown}
+			}
+			if got := checkpoint.Tokenizer.Pieces(word); !slices.Equal(got, want[i]) {
+				if wrong++; wrong <= 60 {
+					t.Errorf("%s: %+q gives %v, want %v", model, word, got, want[i])
+				}
+			}
+		}
+		t.Logf("%s: %d of %d words differ", model, wrong, len(words))
+	}
+}
