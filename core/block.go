@@ -11,8 +11,12 @@ import (
 type Block struct {
 	// Width is the length of a row. It is the same in all of an extractor's blocks.
 	Width int
-	// Values holds the rows, one after another.
+	// Values holds the rows, one after another. In a sparse block it holds only the
+	// values that are not zero.
 	Values []float32
+	// Ends makes the block sparse, with one row a word: it says where each word's
+	// Values end. Columns then says where in its row each value stands.
+	Ends, Columns []int32
 	// Pieces says how many rows each word has, at least 1. Nil means one row a word.
 	Pieces []int32
 	// Known says, for a statistical extractor, whether it has evidence on each word.
@@ -20,13 +24,56 @@ type Block struct {
 	Known []bool
 }
 
+// Form returns whether the block is dense or sparse.
+func (b *Block) Form() Features {
+	if b.Ends != nil {
+		return Sparse
+	}
+	return Dense
+}
+
 // Rows returns how many rows the block has.
-func (b *Block) Rows() int { return len(b.Values) / b.Width }
+func (b *Block) Rows() int {
+	if b.Ends != nil {
+		return len(b.Ends)
+	}
+	return len(b.Values) / b.Width
+}
+
+// Row returns a word's part of a sparse block.
+func (b *Block) Row(word int) (columns []int32, values []float32) {
+	start := int32(0)
+	if word > 0 {
+		start = b.Ends[word-1]
+	}
+	return b.Columns[start:b.Ends[word]], b.Values[start:b.Ends[word]]
+}
+
+// Append adds the rows of another block of the same extractor.
+func (b *Block) Append(other *Block) {
+	for _, end := range other.Ends {
+		b.Ends = append(b.Ends, int32(len(b.Values))+end)
+	}
+	b.Width, b.Values, b.Columns = other.Width, append(b.Values, other.Values...), append(b.Columns, other.Columns...)
+	b.Pieces, b.Known = append(b.Pieces, other.Pieces...), append(b.Known, other.Known...)
+}
 
 // Check reports how the block fails to describe a batch of so many words.
 func (b *Block) Check(words int) error {
 	if b == nil || b.Width < 1 {
 		return errors.New("its block has no width")
+	}
+	if b.Known != nil && len(b.Known) != words {
+		return fmt.Errorf("its block marks %d words as known or not, but the batch has %d", len(b.Known), words)
+	}
+	const exponent = 0x7f800000 // all ones in infinity and NaN
+	for _, v := range b.Values {
+		if math.Float32bits(v)&exponent == exponent {
+			return fmt.Errorf("its block holds %v; in training, try a lower learning rate", v)
+		}
+	}
+	if b.Form() == Sparse {
+		return b.checkSparse(words)
 	}
 	rows := words
 	if b.Pieces != nil {
@@ -44,13 +91,26 @@ func (b *Block) Check(words int) error {
 	if len(b.Values) != rows*b.Width {
 		return fmt.Errorf("its block has %d values, but %d rows of %d need %d", len(b.Values), rows, b.Width, rows*b.Width)
 	}
-	if b.Known != nil && len(b.Known) != words {
-		return fmt.Errorf("its block marks %d words as known or not, but the batch has %d", len(b.Known), words)
+	return nil
+}
+
+func (b *Block) checkSparse(words int) error {
+	if len(b.Ends) != words || b.Pieces != nil {
+		return fmt.Errorf("its sparse block has %d rows, or has pieces; it needs one row for each of %d words", len(b.Ends), words)
 	}
-	const exponent = 0x7f800000 // all ones in infinity and NaN
-	for i, v := range b.Values {
-		if math.Float32bits(v)&exponent == exponent {
-			return fmt.Errorf("row %d of its block holds %v; in training, try a lower learning rate", i/b.Width, v)
+	reached := int32(0)
+	for i, end := range b.Ends {
+		if end < reached {
+			return fmt.Errorf("row %d of its sparse block ends before it starts", i)
+		}
+		reached = end
+	}
+	if int(reached) != len(b.Values) || len(b.Columns) != len(b.Values) {
+		return fmt.Errorf("the rows of its sparse block end at %d, but it has %d values and %d columns", reached, len(b.Values), len(b.Columns))
+	}
+	for _, column := range b.Columns {
+		if column < 0 || int(column) >= b.Width {
+			return fmt.Errorf("its sparse block is %d wide, but uses column %d", b.Width, column)
 		}
 	}
 	return nil

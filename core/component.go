@@ -2,9 +2,10 @@ package core
 
 import "context"
 
-// A Component is a plugin with its options set: an [Extractor] or a [Discriminator],
-// with any of the optional interfaces of this file. The host calls one method of a
-// component at a time. A component that is an io.Closer is closed after its last use.
+// A Component is a plugin with its options set: an [Annotator], an [Extractor] or a
+// [Discriminator], with any of the optional interfaces of this file. The host calls one
+// method of a component at a time. A component that is an io.Closer is closed after its
+// last use.
 type Component any
 
 // An Extractor turns sentences into features.
@@ -84,6 +85,7 @@ type LearningExtractor interface {
 type LearningDiscriminator interface {
 	Discriminator
 	Learner
-	// Loss runs forward and backward, and returns the gradient of each block's Values.
+	// Loss runs forward and backward, and returns the gradient of each block's Values,
+	// which is empty for a sparse block.
 	Loss(ctx context.Context, batch *Batch, blocks []*Block) (Report, [][]float32, error)
 }

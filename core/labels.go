@@ -25,6 +25,10 @@ func (l Label) Type() int { return (int(l) + 1) / 2 }
 // Continues reports whether l is an I label.
 func (l Label) Continues() bool { return l != Outside && l%2 == 0 }
 
+// MayFollow reports whether l can come after previous. At the start of a sentence,
+// previous is [Outside].
+func (l Label) MayFollow(previous Label) bool { return !l.Continues() || l.Type() == previous.Type() }
+
 // Types lists a model's event types in order of name. Type t is at index t-1.
 type Types []string
 
@@ -101,7 +105,7 @@ func (ts Types) Decode(tokens []Token, predictions []Prediction) []Trigger {
 	previous := Outside
 	for i, p := range predictions {
 		switch {
-		case p.Label.Continues() && p.Label.Type() == previous.Type():
+		case p.Label.Continues() && p.Label.MayFollow(previous):
 			open := &triggers[len(triggers)-1]
 			open.End, open.Score = tokens[i].End, min(open.Score, float64(p.Score))
 		case p.Label != Outside:

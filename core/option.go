@@ -22,6 +22,8 @@ const (
 // The values of [Option].Path.
 const (
 	PathFile         = "file"           // unless empty, a file that must exist
+	PathFolder       = "folder"         // unless empty, a folder that must exist
+	PathAny          = "file-or-folder" // unless empty, one that must exist
 	PathNameOrFolder = "name-or-folder" // a folder if there is one, else a name
 )
 
@@ -36,6 +38,8 @@ type Option struct {
 	Choices []string   `json:"choices,omitempty"`
 	// Path marks a value that the host resolves against the pipeline file's folder.
 	Path string `json:"path,omitempty"`
+	// Needs lists the layers that the plugin reads if this boolean option is true.
+	Needs []string `json:"needs,omitempty"`
 	// Offers and Follows name a topic, such as [TopicEncoder]. An option that follows
 	// a topic and is not set takes the value of the first option that offers it.
 	Offers  string `json:"offers,omitempty"`

@@ -4,18 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
 // data is a corpus made ready for training.
 type data struct {
-	types     core.Types
-	sentences []core.Sentence
-	dev       []core.Document // empty if there is nothing to choose an epoch by
+	types      core.Types
+	sentences  []core.Sentence
+	unlabelled []core.Sentence
+	dev        []core.Document // empty if there is nothing to choose an epoch by
 }
 
 func countTriggers(docs []core.Document) int {
@@ -27,6 +30,13 @@ func countTriggers(docs []core.Document) int {
 }
 
 func prepareData(ctx context.Context, job *Job) (*data, error) {
+	renaming, present := job.Pipeline.Types, core.TypesOf(slices.Concat(job.Train, job.Dev))
+	for _, old := range slices.Sorted(maps.Keys(renaming)) {
+		if old != core.AnyType && !slices.Contains(present, old) {
+			core.Say(ctx, "[types] names %q, which no training or dev trigger has%s", old, core.Suggest(old, present))
+		}
+	}
+	job.Train, job.Dev = renaming.Apply(job.Train), renaming.Apply(job.Dev)
 	if countTriggers(job.Train) == 0 {
 		return nil, errors.New("the training set has no triggers, so there is nothing to learn; check its labels with: evoke convert PATH --to jsonl")
 	}
@@ -68,6 +78,14 @@ func prepareData(ctx context.Context, job *Job) (*data, error) {
 	core.Say(ctx, "training on %d %s: %d sentences, %d triggers of %d type(s)", len(units), what, len(d.sentences), triggers, len(d.types))
 	if len(lost) > 0 {
 		core.Say(ctx, "%d trigger(s), such as %q, overlap another or do not fit the words; they are not learnt from", len(lost), lost[0].Text)
+	}
+	if path := job.Pipeline.Training.RawText; path != "" {
+		for doc, err := range corpus.Documents(ctx, corpus.Options{}, path) {
+			if err != nil {
+				return nil, err
+			}
+			d.unlabelled = append(d.unlabelled, segment.Sentences(doc)...)
+		}
 	}
 	return d, nil
 }

@@ -77,7 +77,14 @@ func (h *Host) PluginNames() []string {
 }
 
 // spawn starts a plugin's process.
-func (h *Host) spawn(name string) (*wire.Process, error) {
+func (h *Host) spawn(ctx context.Context, name string) (*wire.Process, error) {
+	if program, ok := h.linked(name).(core.Program); ok {
+		command, err := program.Command(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return wire.Start(command)
+	}
 	if h.linked(name) != nil {
 		return wire.Start(append(slices.Clone(h.Command), name))
 	}
@@ -96,7 +103,7 @@ func (h *Host) Describe(ctx context.Context, name string) (d core.Description, e
 	if p := h.linked(name); p != nil {
 		return p.Describe(), nil
 	}
-	process, err := h.spawn(name)
+	process, err := h.spawn(ctx, name)
 	if err == nil {
 		d, err = process.Describe(ctx)
 		err = errors.Join(err, process.Close())
@@ -109,10 +116,11 @@ func (h *Host) Describe(ctx context.Context, name string) (d core.Description, e
 
 // instantiate makes a component, in this process or in one of its own.
 func (h *Host) instantiate(ctx context.Context, c *pipeline.Component) (core.Component, error) {
-	if p := h.linked(c.Plugin); p != nil && h.Command == nil {
+	p := h.linked(c.Plugin)
+	if _, foreign := p.(core.Program); p != nil && !foreign && h.Command == nil {
 		return p.New(c.Options)
 	}
-	process, err := h.spawn(c.Plugin)
+	process, err := h.spawn(ctx, c.Plugin)
 	if err != nil {
 		return nil, err
 	}

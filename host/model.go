@@ -9,13 +9,15 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
+	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
 // A Model is a loaded model. Many goroutines may use it at once.
 type Model struct {
-	mu     sync.Mutex // held for one batch
-	team   *team
-	closed bool
+	mu       sync.RWMutex // shared by the batches under way
+	team     *team
+	renaming core.Renaming
+	closed   bool
 }
 
 // Load checks a model's folder against its manifest and starts its plugins. Close
@@ -25,11 +27,12 @@ func (h *Host) Load(ctx context.Context, dir string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range m.Pipeline.Components() {
+	roles := slices.Concat(slices.Repeat([]string{"annotator"}, len(m.Pipeline.Annotators)), slices.Repeat([]string{"extractor"}, len(m.Pipeline.Extractors)), []string{"discriminator"})
+	for i, c := range m.Pipeline.Components() {
 		if c.Description, err = h.Describe(ctx, c.Plugin); err != nil {
 			return nil, err
 		}
-		if (c.Description.Kind == core.KindDiscriminator) != (c == &m.Pipeline.Discriminator) {
+		if pipeline.Role(c.Description.Kind) != roles[i] {
 			return nil, core.Faultf(filepath.Join(dir, manifestFile), 0, "the %s plugin %q is in the wrong place", c.Description.Kind, c.Plugin)
 		}
 	}
@@ -43,7 +46,7 @@ func (h *Host) Load(ctx context.Context, dir string) (*Model, error) {
 	if err != nil {
 		return nil, errors.Join(err, t.close())
 	}
-	return &Model{team: t}, nil
+	return &Model{team: t, renaming: m.Pipeline.Types}, nil
 }
 
 // Types returns the event types that the model knows.
@@ -54,14 +57,21 @@ func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document
 	return tag(ctx, m.label, m.team.types, docs)
 }
 
-// Evaluate tags the documents and scores the result against their own triggers.
+// Gold returns copies of labelled documents, with their types renamed as in training.
+func (m *Model) Gold(docs ...core.Document) []core.Document { return m.renaming.Apply(docs) }
+
+// Evaluate tags the documents and scores the result against their [Model.Gold].
 func (m *Model) Evaluate(ctx context.Context, gold ...core.Document) (*score.Scores, error) {
-	return evaluate(ctx, m.label, m.team.types, gold)
+	tagged, err := m.Tag(ctx, gold...)
+	if err != nil {
+		return nil, err
+	}
+	return score.Documents(m.Gold(gold...), tagged), nil
 }
 
 func (m *Model) label(ctx context.Context, batch *core.Batch) ([]core.Prediction, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.mu.RLock()
+	defer m.mu.RUnlock()
 	if m.closed {
 		return nil, errors.New("the model is closed")
 	}

@@ -32,7 +32,7 @@ type run struct {
 
 // train fits the team and trains it, leaving the model's files in r.Best.
 func (r *run) train(ctx context.Context) error {
-	if err := r.team.fit(ctx, r.data.sentences, r.job.Seed); err != nil {
+	if err := r.team.fit(ctx, r.data.sentences, r.data.unlabelled, r.job.Seed); err != nil {
 		return err
 	}
 	if !r.job.Pipeline.Learns() {
@@ -143,7 +143,11 @@ func (r *run) score(ctx context.Context) (*score.Scores, error) {
 	if len(r.data.dev) == 0 {
 		return nil, nil
 	}
-	return evaluate(ctx, r.team.label, r.data.types, r.data.dev)
+	tagged, err := tag(ctx, r.team.label, r.data.types, r.data.dev)
+	if err != nil {
+		return nil, err
+	}
+	return score.Documents(r.data.dev, tagged), nil
 }
 
 // keep saves the team as it is now as the best so far.

@@ -22,23 +22,26 @@ func (t *team) learn(ctx context.Context, batch *core.Batch, training pipeline.T
 	if err != nil {
 		return 0, err
 	}
-	reports := make([]core.Report, len(t.members))
+	reports := make([]core.Report, len(blocks)+1) // the extractors', then the head's
 	head, learners := t.discriminator, t.learners()
 	var gradients [][]float32
-	if reports[head.index], gradients, err = head.running.(core.LearningDiscriminator).Loss(ctx, batch, blocks); err == nil {
-		err = checkReport(reports[head.index])
+	if reports[len(blocks)], gradients, err = head.running.(core.LearningDiscriminator).Loss(ctx, batch, blocks); err == nil {
+		err = checkReport(reports[len(blocks)])
 	}
-	if err == nil && !slices.EqualFunc(gradients, blocks, func(g []float32, b *core.Block) bool { return len(g) == len(b.Values) }) {
+	if err == nil && !slices.EqualFunc(gradients, blocks, func(g []float32, b *core.Block) bool {
+		return b.Form() == core.Sparse || len(g) == len(b.Values)
+	}) {
 		err = fmt.Errorf("its %d gradient(s) do not have the shapes of the %d block(s)", len(gradients), len(blocks))
 	}
 	if err != nil {
 		return 0, head.blame(err)
 	}
 	err = together(ctx, learners[:len(learners)-1], func(ctx context.Context, m *member) (err error) {
-		if reports[m.index], err = m.running.(core.LearningExtractor).Backward(ctx, gradients[m.index]); err != nil {
+		i := slices.Index(t.extractors, m)
+		if reports[i], err = m.running.(core.LearningExtractor).Backward(ctx, gradients[i]); err != nil {
 			return err
 		}
-		return checkReport(reports[m.index])
+		return checkReport(reports[i])
 	})
 	if err != nil {
 		return 0, err

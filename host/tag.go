@@ -5,14 +5,20 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
-// taggingWords is how many words are tagged in one call.
-const taggingWords = 1024
+const (
+	// taggingWords is how many words are tagged in one call.
+	taggingWords = 1024
+	// batchesAtOnce keeps each component at work while the others are.
+	batchesAtOnce = 3
+)
 
 // batches cuts sentences into runs of at most so many sentences and words, but never
 // fewer than one sentence.
@@ -47,37 +53,32 @@ func tag(ctx context.Context, label labeller, types core.Types, docs []core.Docu
 	}
 	// Attention wastes least on sentences of like length.
 	slices.SortStableFunc(sentences, func(a, b core.Sentence) int { return len(b.Tokens) - len(a.Tokens) })
+	group, labelling := errgroup.WithContext(ctx)
+	group.SetLimit(batchesAtOnce)
+	var adding sync.Mutex
 	for batch := range batches(sentences, len(sentences), taggingWords) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		predictions, err := label(ctx, &core.Batch{Sentences: batch})
-		if err != nil {
-			return nil, err
-		}
-		for _, s := range batch {
-			for _, t := range types.Decode(s.Tokens, predictions[:len(s.Tokens)]) {
-				t.Score = math.Round(t.Score*1e4) / 1e4
-				tagged[s.Document].Triggers = append(tagged[s.Document].Triggers, t)
+		group.Go(func() error {
+			predictions, err := label(labelling, &core.Batch{Sentences: batch})
+			if err != nil {
+				return err
 			}
-			predictions = predictions[len(s.Tokens):]
-		}
+			adding.Lock()
+			defer adding.Unlock()
+			for _, s := range batch {
+				for _, t := range types.Decode(s.Tokens, predictions[:len(s.Tokens)]) {
+					t.Score = math.Round(t.Score*1e4) / 1e4
+					tagged[s.Document].Triggers = append(tagged[s.Document].Triggers, t)
+				}
+				predictions = predictions[len(s.Tokens):]
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
 	}
 	for i := range tagged {
 		tagged[i].Tidy()
 	}
 	return tagged, nil
-}
-
-// evaluate scores the predictions for documents against their own triggers.
-func evaluate(ctx context.Context, label labeller, types core.Types, gold []core.Document) (*score.Scores, error) {
-	tagged, err := tag(ctx, label, types, gold)
-	if err != nil {
-		return nil, err
-	}
-	scores := &score.Scores{Types: map[string]score.Counts{}}
-	for i, d := range tagged {
-		scores.Add(gold[i].Triggers, d.Triggers)
-	}
-	return scores, nil
 }

@@ -19,7 +19,17 @@ import (
 type member struct {
 	*pipeline.Component
 	running core.Component
-	index   int // in the team
+	busy    sync.Mutex // held for one call
+}
+
+// call makes one call of the member, when it is free.
+func (m *member) call(ctx context.Context, call func(context.Context, *member) error) error {
+	m.busy.Lock()
+	defer m.busy.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return m.blame(call(ctx, m))
 }
 
 // blame puts the member's name on its error.
@@ -35,11 +45,12 @@ func (m *member) blame(err error) error {
 
 // A team is a running pipeline.
 type team struct {
-	members       []*member // the extractors, then the discriminator
-	extractors    []*member
-	discriminator *member
-	types         core.Types
-	device        string
+	members                []*member // the annotators, the extractors, then the discriminator
+	annotators, extractors []*member
+	discriminator          *member
+	types                  core.Types
+	learns                 bool // by gradient
+	device                 string
 }
 
 func (h *Host) start(ctx context.Context, p *pipeline.Pipeline, types core.Types) (*team, error) {
@@ -47,11 +58,12 @@ func (h *Host) start(ctx context.Context, p *pipeline.Pipeline, types core.Types
 	if err != nil {
 		return nil, err
 	}
-	t := &team{types: types, device: device}
-	for i, c := range p.Components() {
-		t.members = append(t.members, &member{Component: c, index: i})
+	t := &team{types: types, device: device, learns: p.Learns()}
+	for _, c := range p.Components() {
+		t.members = append(t.members, &member{Component: c})
 	}
-	t.extractors, t.discriminator = t.members[:len(p.Extractors)], t.members[len(p.Extractors)]
+	last := len(t.members) - 1
+	t.annotators, t.extractors, t.discriminator = t.members[:len(p.Annotators)], t.members[len(p.Annotators):last], t.members[last]
 	err = together(ctx, t.members, func(ctx context.Context, m *member) (err error) {
 		m.running, err = h.instantiate(ctx, m.Component)
 		return err
@@ -74,9 +86,12 @@ func (t *team) close() error {
 
 // together calls the members at the same time, and returns the first error.
 func together(ctx context.Context, members []*member, call func(context.Context, *member) error) error {
+	if len(members) == 1 {
+		return members[0].call(ctx, call)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, m := range members {
-		group.Go(func() error { return m.blame(call(ctx, m)) })
+		group.Go(func() error { return m.call(ctx, call) })
 	}
 	return group.Wait()
 }
@@ -88,55 +103,71 @@ func derive(seed uint64, purpose ...any) uint64 {
 	return h.Sum64()
 }
 
-// fit fits the extractors, and then the discriminator, which is told their widths.
-func (t *team) fit(ctx context.Context, sentences []core.Sentence, seed uint64) error {
-	set := &core.TrainingSet{Sentences: sentences}
+// fit fits the components in their order. It adds the annotators' layers to the sentences.
+func (t *team) fit(ctx context.Context, sentences, unlabelled []core.Sentence, seed uint64) error {
+	set := &core.TrainingSet{Sentences: sentences, Unlabelled: unlabelled}
 	fit := func(ctx context.Context, m *member) error {
 		if !m.Description.Fits {
 			return nil
 		}
 		return m.running.(core.Fitter).Fit(ctx, core.Setting{Types: t.types, Seed: derive(seed, m.Name), Device: t.device}, set)
 	}
+	if err := together(ctx, t.annotators, fit); err != nil {
+		return err
+	}
+	for _, m := range t.annotators {
+		core.Say(ctx, "%s annotates %d sentences", m.Name, len(sentences)+len(unlabelled))
+	}
+	for _, some := range [][]core.Sentence{sentences, unlabelled} {
+		if err := t.annotate(ctx, some); err != nil {
+			return err
+		}
+	}
 	if err := together(ctx, t.extractors, fit); err != nil {
 		return err
 	}
-	blocks, err := t.extract(ctx, &core.Batch{Sentences: []core.Sentence{{Tokens: sentences[0].Tokens}}})
+	set = &core.TrainingSet{Sentences: sentences}
+	if t.learns {
+		sentences = sentences[:1] // enough to learn the widths
+	}
+	blocks, err := t.extractAll(ctx, sentences)
 	if err != nil {
 		return err
 	}
-	set = &core.TrainingSet{Sentences: sentences}
 	for _, b := range blocks {
-		set.Inputs = append(set.Inputs, b.Width)
+		set.Inputs = append(set.Inputs, core.Input{Form: b.Form(), Width: b.Width})
 	}
-	return t.discriminator.blame(fit(ctx, t.discriminator))
+	if !t.learns {
+		set.Blocks = blocks
+	}
+	return t.discriminator.call(ctx, fit)
 }
 
-func (t *team) extract(ctx context.Context, batch *core.Batch) ([]*core.Block, error) {
-	blocks := make([]*core.Block, len(t.extractors))
-	return blocks, together(ctx, t.extractors, func(ctx context.Context, m *member) (err error) {
-		if blocks[m.index], err = m.running.(core.Extractor).Extract(ctx, batch); err != nil {
-			return err
-		}
-		return blocks[m.index].Check(batch.Words())
-	})
-}
-
-// label returns a prediction for each word of the batch.
-func (t *team) label(ctx context.Context, batch *core.Batch) ([]core.Prediction, error) {
+// label returns a prediction for each word of the batch. Several calls may run at
+// once, each at another component.
+func (t *team) label(ctx context.Context, batch *core.Batch) (predictions []core.Prediction, err error) {
+	if err := t.annotate(ctx, batch.Sentences); err != nil {
+		return nil, err
+	}
 	blocks, err := t.extract(ctx, batch)
 	if err != nil {
 		return nil, err
 	}
-	predictions, err := t.discriminator.running.(core.Discriminator).Label(ctx, batch, blocks)
-	if err == nil && len(predictions) != batch.Words() {
-		err = fmt.Errorf("it labelled %d words of %d", len(predictions), batch.Words())
-	}
-	for _, p := range predictions {
-		if valid := p.Label >= 0 && int(p.Label) < t.types.Labels() && p.Score >= 0 && p.Score <= 1; !valid && err == nil {
-			err = fmt.Errorf("it gave label %d with score %v; labels run from 0 to %d, and scores from 0 to 1", p.Label, p.Score, t.types.Labels()-1)
+	err = t.discriminator.call(ctx, func(ctx context.Context, m *member) (err error) {
+		if predictions, err = m.running.(core.Discriminator).Label(ctx, batch, blocks); err != nil {
+			return err
 		}
-	}
-	return predictions, t.discriminator.blame(err)
+		if len(predictions) != batch.Words() {
+			return fmt.Errorf("it labelled %d words of %d", len(predictions), batch.Words())
+		}
+		for _, p := range predictions {
+			if valid := p.Label >= 0 && int(p.Label) < t.types.Labels() && p.Score >= 0 && p.Score <= 1; !valid {
+				return fmt.Errorf("it gave label %d with score %v; labels run from 0 to %d, and scores from 0 to 1", p.Label, p.Score, t.types.Labels()-1)
+			}
+		}
+		return nil
+	})
+	return predictions, err
 }
 
 // save has each member with state write it into a folder of its name under dir.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -82,7 +83,12 @@ func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 	}
 	defer func() { err = errors.Join(err, w.close()) }()
 	if unused := job.Pipeline.Unused; len(unused) > 0 {
-		core.Say(ctx, "%s reads only the words: leaving out %s", job.Pipeline.Discriminator.Name, strings.Join(unused, " and "))
+		core.Say(ctx, "leaving out %s, whose output nothing in this pipeline reads", strings.Join(unused, " and "))
+	}
+	for _, x := range job.Pipeline.Extractors {
+		if x.Description.Learns && !job.Pipeline.Learns() {
+			core.Say(ctx, "%s passes no gradient back, so the weights of %s stay as they start", job.Pipeline.Discriminator.Name, x.Name)
+		}
 	}
 	d, err := prepareData(ctx, &job)
 	if err != nil {
@@ -142,7 +148,7 @@ func identify(job *Job, d *data) (string, error) {
 	hash := sha256.New()
 	encoder := json.NewEncoder(hash)
 	err := encoder.Encode([]any{formatVersion, job.Pipeline, job.Seed, d.types})
-	for _, s := range d.sentences {
+	for _, s := range slices.Concat(d.sentences, d.unlabelled) {
 		err = errors.Join(err, encoder.Encode(s))
 	}
 	for _, doc := range d.dev {

@@ -16,8 +16,8 @@ import (
 //	Length int `toml:"length" default:"3" min:"1" help:"characters kept"`
 //
 // A field is a bool, an int, a float64 or a string. It needs the tags toml and help,
-// and may have default, min, max, choices (parted by commas), and path, offers and
-// follows, as in [core.Option]. Options panics if a declaration is wrong.
+// and may have default, min, max, path, offers, follows, and choices and needs (parted
+// by commas), as in [core.Option]. Options panics if a declaration is wrong.
 func Options[T any]() []core.Option {
 	var options []core.Option
 	for _, field := range optionFields[T]() {
@@ -87,6 +87,9 @@ func option(field reflect.StructField) core.Option {
 	o.Min, o.Max = bound("min"), bound("max")
 	if tag("choices") != "" {
 		o.Choices = strings.Split(tag("choices"), ",")
+	}
+	if tag("needs") != "" {
+		o.Needs = strings.Split(tag("needs"), ",")
 	}
 	var err error
 	if o.Default, err = o.Parse(cmp.Or(tag("default"), zero)); err != nil {

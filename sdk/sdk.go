@@ -18,34 +18,61 @@ func Serve(p core.Plugin) {
 	wire.Serve(p)
 }
 
+// Annotator is the plugin of an annotator. *T must be a [core.Annotator].
+type Annotator[T any] struct {
+	Name, Doc, Version string
+	// Layers lists those that it adds.
+	Layers []string
+}
+
+// Describe implements [core.Plugin].
+func (p Annotator[T]) Describe() core.Description {
+	require(is[core.Annotator, T](), p.Name, "it needs the Annotate method of core.Annotator")
+	return describe[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindAnnotator, Layers: p.Layers})
+}
+
+// New implements [core.Plugin].
+func (Annotator[T]) New(options map[string]any) (core.Component, error) { return Configure[T](options) }
+
 // Semantic is the plugin of an extractor that reads the sentence. *T must be a
-// [core.Extractor].
+// [core.Extractor], which gives dense features, or a [SparseExtractor].
 type Semantic[T any] struct {
 	Name, Doc, Version string
+	// Needs lists the layers that it always reads.
+	Needs []string
 }
 
 // Describe implements [core.Plugin].
 func (p Semantic[T]) Describe() core.Description {
-	return describeExtractor[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindSemantic})
+	return describeExtractor[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindSemantic, Needs: p.Needs})
 }
 
 // New implements [core.Plugin].
-func (Semantic[T]) New(options map[string]any) (core.Component, error) { return Configure[T](options) }
-
-// Statistical is the plugin of an extractor that draws on the training set. *T must
-// be a [core.Extractor].
-type Statistical[T any] struct {
-	Name, Doc, Version string
+func (Semantic[T]) New(options map[string]any) (core.Component, error) {
+	return newExtractor[T](options)
 }
+
+// Statistical is like [Semantic], for an extractor that draws on the training set.
+type Statistical[T any] Semantic[T]
 
 // Describe implements [core.Plugin].
 func (p Statistical[T]) Describe() core.Description {
-	return describeExtractor[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindStatistical})
+	d := Semantic[T](p).Describe()
+	d.Kind = core.KindStatistical
+	return d
 }
 
 // New implements [core.Plugin].
 func (Statistical[T]) New(options map[string]any) (core.Component, error) {
-	return Configure[T](options)
+	return newExtractor[T](options)
+}
+
+func newExtractor[T any](options map[string]any) (core.Component, error) {
+	x, err := Configure[T](options)
+	if sparse, ok := any(x).(SparseExtractor); ok && err == nil {
+		return &numbered{inner: sparse}, nil
+	}
+	return x, err
 }
 
 // Discriminator is the plugin of a discriminator. *T must be a [core.Discriminator].
@@ -53,11 +80,13 @@ type Discriminator[T any] struct {
 	Name, Doc, Version string
 	// Takes lists the forms of features that it can use. With none, it reads only words.
 	Takes []core.Features
+	// Solves is as in [core.Description].
+	Solves bool
 }
 
 // Describe implements [core.Plugin].
 func (p Discriminator[T]) Describe() core.Description {
-	d := describe[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator, Takes: p.Takes})
+	d := describe[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator, Takes: p.Takes, Solves: p.Solves})
 	d.Learns = is[core.LearningDiscriminator, T]()
 	require(is[core.Discriminator, T](), p.Name, "it needs the Label method of core.Discriminator")
 	return d
@@ -70,8 +99,12 @@ func (Discriminator[T]) New(options map[string]any) (core.Component, error) {
 
 func describeExtractor[T any](d core.Description) core.Description {
 	d = describe[T](d)
+	if is[SparseExtractor, T]() {
+		d.Gives, d.Fits = core.Sparse, true
+		return d
+	}
 	d.Gives, d.Learns = core.Dense, is[core.LearningExtractor, T]()
-	require(is[core.Extractor, T](), d.Name, "it needs the Extract method of core.Extractor")
+	require(is[core.Extractor, T](), d.Name, "it needs the Extract method of core.Extractor or of sdk.SparseExtractor")
 	return d
 }
 

@@ -18,7 +18,7 @@ import (
 
 func (a *app) eval() *cobra.Command {
 	options := corpus.Options{Labelled: true}
-	var asJSON bool
+	var asJSON, byWord bool
 	cmd := &cobra.Command{
 		Use:     "eval MODEL PATH...",
 		Short:   "Score a model on labelled text",
@@ -30,15 +30,19 @@ func (a *app) eval() *cobra.Command {
 				return err
 			}
 			return a.withModel(cmd.Context(), args[0], func(model *host.Model) error {
-				scores, err := model.Evaluate(cmd.Context(), gold...)
+				tagged, err := model.Tag(cmd.Context(), gold...)
 				if err != nil {
 					return err
 				}
-				return printScores(scores, asJSON)
+				if gold = model.Gold(gold...); byWord {
+					gold, tagged = score.ByWord(gold), score.ByWord(tagged)
+				}
+				return printScores(score.Documents(gold, tagged), asJSON)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with rates from 0 to 1")
+	cmd.Flags().BoolVar(&byWord, "by-word", false, "count the words of triggers, as the STEP paper does, and not whole triggers")
 	formatFlag(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd

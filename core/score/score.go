@@ -52,6 +52,15 @@ type Scores struct {
 	Types map[string]Counts `json:"types"`
 }
 
+// Documents scores each predicted document against the gold one at the same index.
+func Documents(gold, predicted []core.Document) *Scores {
+	s := &Scores{Types: map[string]Counts{}}
+	for i := range gold {
+		s.Add(gold[i].Triggers, predicted[i].Triggers)
+	}
+	return s
+}
+
 // Add counts the triggers of one document.
 func (s *Scores) Add(gold, predicted []core.Trigger) {
 	if s.Types == nil {

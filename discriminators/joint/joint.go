@@ -1,7 +1,5 @@
 // Package joint is the discriminator of S²-JDN (Li et al., 2021): one linear
 // classifier over all extractors' features, normalised together.
-//
-// In shapes, W counts a batch's words, P their pieces, and L the labels.
 package joint
 
 import (
@@ -18,34 +16,28 @@ import (
 var Plugin = sdk.Discriminator[joint]{
 	Name: "joint", Version: "1",
 	Doc:   "a linear classifier over the layer-normalised features of all extractors",
-	Takes: []core.Features{core.Dense},
+	Takes: []core.Features{core.Dense, core.Sparse},
 }
 
 type joint struct {
-	LayerNorm   bool   `toml:"layer_norm" default:"true" help:"normalise the joined features, by Eqs. (8) to (10)"`
+	LayerNorm   bool   `toml:"layer_norm" default:"true" help:"normalise the joined dense features, by Eqs. (8) to (10)"`
 	ZeroUnknown bool   `toml:"zero_unknown" default:"true" help:"after that, set back to zero the features of an extractor that does not know the word"`
 	Pieces      string `toml:"pieces" default:"probabilities" choices:"probabilities,log_probabilities,first" help:"what is averaged over a word's pieces, or only the first piece"`
 
 	learn.Discriminator
-	widths []int
-	u      torch.Tensor // [L, the sum of widths]
+	inputs []core.Input
+	scorer learn.Scorer // U r' of Eqs. (8) to (11)
 }
 
-const widthsFile = "widths.json"
+const inputsFile = "inputs.json"
 
 func (d *joint) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
-	d.widths = set.Inputs
-	total := 0
-	for _, width := range d.widths {
-		total += width
-	}
-	return d.Begin(ctx, setting, func() {
-		d.u = d.Add("U", learn.Decaying, torch.Normal(0.02, setting.Types.Labels(), total))
-	})
+	d.inputs, d.scorer = set.Inputs, learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: d.ZeroUnknown}
+	return d.Begin(ctx, setting, func() { d.scorer.AddTo(&d.Weights, d.inputs, setting.Types.Labels()) })
 }
 
 func (d *joint) Save(_ context.Context, dir string) error {
-	if err := sdk.SaveJSON(filepath.Join(dir, widthsFile), d.widths); err != nil {
+	if err := sdk.SaveJSON(filepath.Join(dir, inputsFile), d.inputs); err != nil {
 		return err
 	}
 	return d.SaveWeights(dir)
@@ -53,7 +45,7 @@ func (d *joint) Save(_ context.Context, dir string) error {
 
 func (d *joint) Load(ctx context.Context, setting core.Setting, dir string) error {
 	var set core.TrainingSet
-	if err := sdk.LoadJSON(filepath.Join(dir, widthsFile), &set.Inputs); err != nil {
+	if err := sdk.LoadJSON(filepath.Join(dir, inputsFile), &set.Inputs); err != nil {
 		return err
 	}
 	if err := d.Fit(ctx, setting, &set); err != nil {
@@ -73,30 +65,10 @@ func (d *joint) Label(_ context.Context, batch *core.Batch, blocks []*core.Block
 	return d.Likeliest(batch, blocks, func(rows []torch.Tensor) torch.Tensor { return d.logProbabilities(blocks, rows) })
 }
 
-// logProbabilities returns log p[i] of Eq. (11), [W, L].
+// logProbabilities returns log p[i] of Eq. (11), [words, labels].
 func (d *joint) logProbabilities(blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
 	pieces := learn.PiecesOf(blocks, d.Device)
-	parts := make([]torch.Tensor, len(blocks))
-	for i, b := range blocks {
-		parts[i] = pieces.Align(b, rows[i])
-	}
-	r := torch.Cat(1, parts...)
-	if d.LayerNorm {
-		r = r.LayerNorm(torch.Tensor{}, torch.Tensor{}, 1e-5)
-	}
-	// U r' is taken block by block, so that zeroing costs L numbers a row and not a block's width.
-	var logits torch.Tensor
-	u := d.u.Split(1, d.widths...)
-	for i, part := range r.Split(1, d.widths...) {
-		own := torch.Call("linear", part, u[i])
-		if d.ZeroUnknown && blocks[i].Known != nil {
-			own = own.Mul(pieces.Spread(indicator(blocks[i].Known).To(d.Device)))
-		}
-		if i > 0 {
-			own = own.Add(logits)
-		}
-		logits = own
-	}
+	logits := d.scorer.Scores(pieces, blocks, rows)
 	switch d.Pieces {
 	case "first":
 		return pieces.First(logits).LogSoftmax()
@@ -104,15 +76,4 @@ func (d *joint) logProbabilities(blocks []*core.Block, rows []torch.Tensor) torc
 		return pieces.Mean(logits.LogSoftmax())
 	}
 	return pieces.LogMeanExp(logits.LogSoftmax())
-}
-
-// indicator returns [W, 1], with ones for true.
-func indicator(flags []bool) torch.Tensor {
-	values := make([]float32, len(flags))
-	for i, flag := range flags {
-		if flag {
-			values[i] = 1
-		}
-	}
-	return torch.FromFloats(values, len(values), 1)
 }

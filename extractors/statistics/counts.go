@@ -106,6 +106,8 @@ func (c *counts) of(batch *core.Batch) *batchCounts {
 				for k, times := range row {
 					b.targets[i*K+k] = times / n / n
 				}
+			}
+			if s.Labels != nil {
 				for _, t := range c.inDocument[wordInDocument{id, s.Document}] {
 					row[t[0]] -= float32(t[1])
 					n -= float32(t[1])

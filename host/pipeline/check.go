@@ -36,7 +36,10 @@ func Parse(source Source, overrides []string, plugins Plugins) (*Pipeline, error
 	}
 	c.override(file, overrides)
 
-	p := &Pipeline{}
+	p := &Pipeline{Types: c.renaming(file.types)}
+	for _, t := range file.annotators {
+		p.Annotators = append(p.Annotators, c.component(t))
+	}
 	for _, t := range file.extractors {
 		p.Extractors = append(p.Extractors, c.component(t))
 	}
@@ -46,17 +49,13 @@ func Parse(source Source, overrides []string, plugins Plugins) (*Pipeline, error
 		return nil, err
 	}
 	p.Training = *training
-	c.checkNames(p, append(file.extractors, file.discriminator))
-	c.checkFit(p, file)
+	c.checkNames(p, file.components())
+	c.checkFeatures(p, file)
+	c.checkLayers(p, file.components())
 	if len(c.faults) > 0 {
 		return nil, c.joined()
 	}
-	if len(p.Discriminator.Description.Takes) == 0 {
-		for _, x := range p.Extractors {
-			p.Unused = append(p.Unused, x.Name)
-		}
-		p.Extractors = nil
-	}
+	p.dropUnused()
 	p.Follow()
 	return p, nil
 }
@@ -123,7 +122,7 @@ func (c *checker) component(t *table) Component {
 
 func (c *checker) describe(t *table) (d core.Description, ok bool) {
 	role := strings.TrimRight(t.path, "[]0123456789")
-	fits := func(d core.Description) bool { return (d.Kind == core.KindDiscriminator) == (role == "discriminator") }
+	fits := func(d core.Description) bool { return Role(d.Kind) == role }
 	name := t.text("plugin")
 	known := slices.Contains(c.plugins.Names(), name)
 	if known {
@@ -142,7 +141,7 @@ func (c *checker) describe(t *table) (d core.Description, ok bool) {
 	choices := fmt.Sprintf("\n  valid %ss: %s", role, strings.Join(valid, ", "))
 	switch {
 	case known:
-		c.keyFault(t, "plugin", "%q is a %s plugin, and cannot be the %s%s", name, d.Kind, role, choices)
+		c.keyFault(t, "plugin", "%q is among the %ss, not the %ss%s", name, Role(d.Kind), role, choices)
 	case name != "":
 		c.keyFault(t, "plugin", "unknown plugin %q%s%s", name, core.Suggest(name, valid), choices)
 	case len(t.values) == 0 && role == "discriminator":
@@ -193,7 +192,7 @@ func (c *checker) value(o core.Option, raw any) (value any, err error) {
 }
 
 func (c *checker) checkNames(p *Pipeline, tables []*table) {
-	used := map[string]string{"training": "[training]", "discriminator": "[discriminator]"}
+	used := map[string]string{"training": "[training]", "discriminator": "[discriminator]", "types": "[types]"}
 	for i, component := range p.Components() {
 		folded := strings.ToLower(component.Name) // names become folders
 		switch {
@@ -208,18 +207,19 @@ func (c *checker) checkNames(p *Pipeline, tables []*table) {
 	}
 }
 
-// checkFit checks that the discriminator can use what the extractors give.
-func (c *checker) checkFit(p *Pipeline, file *tables) {
-	head := p.Discriminator.Description
-	if p.Discriminator.Plugin == "" || len(head.Takes) == 0 {
-		return
+// renaming reads [types], whose keys are the corpus's own types.
+func (c *checker) renaming(t *table) core.Renaming {
+	if len(t.values) == 0 {
+		return nil
 	}
-	if len(p.Extractors) == 0 {
-		c.keyFault(file.discriminator, "plugin", "%q labels words from features, so it needs at least one [[extractor]]", head.Name)
-	}
-	for i, x := range p.Extractors {
-		if x.Plugin != "" && !slices.Contains(head.Takes, x.Description.Gives) {
-			c.keyFault(file.extractors[i], "plugin", "%q gives %s features, but %q takes only %s", x.Plugin, x.Description.Gives, head.Name, head.Takes)
+	r := core.Renaming{}
+	for _, old := range slices.Sorted(maps.Keys(t.values)) {
+		switch t.values[old].(type) {
+		case string, override:
+			r[old] = strings.TrimSpace(t.text(old))
+		default:
+			c.keyFault(t, old, `want its new name in quotes, or "" to drop it; a type with a dot in it needs quotes too`)
 		}
 	}
+	return r
 }

@@ -30,9 +30,11 @@ func resolve(kind, dir, value string) (string, error) {
 	switch {
 	case kind == core.PathFile && (err != nil || info.IsDir()):
 		return "", fmt.Errorf("there is no file %s", path)
-	case kind == core.PathFile || err == nil && info.IsDir():
+	case kind == core.PathAny && err != nil:
+		return "", fmt.Errorf("there is no file or folder %s", path)
+	case kind == core.PathFile || kind == core.PathAny || err == nil && info.IsDir():
 		return path, nil
-	case strings.ContainsAny(value[:1], "./~"):
+	case kind == core.PathFolder || strings.ContainsAny(value[:1], "./~"):
 		return "", fmt.Errorf("there is no folder %s", path)
 	}
 	return value, nil

@@ -12,11 +12,14 @@ import (
 
 // A Pipeline is a checked pipeline file, with every default filled in.
 type Pipeline struct {
+	Annotators    []Component `json:"annotators,omitempty"`
 	Extractors    []Component `json:"extractors"`
 	Discriminator Component   `json:"discriminator"`
 	Training      Training    `json:"training"`
-	// Unused names the file's extractors if the discriminator takes no features.
-	// They are not among Extractors.
+	// Types renames the types of all gold triggers, in training and in scoring.
+	Types core.Renaming `json:"types,omitempty"`
+	// Unused names the file's extractors if the discriminator takes no features, and
+	// the annotators whose layers nothing reads. They are not among the components.
 	Unused []string `json:"-"`
 }
 
@@ -43,13 +46,16 @@ type Training struct {
 	Clip         float64 `toml:"clip" json:"clip" default:"1" min:"0" help:"the largest norm of all components' gradients together; 0 for no clipping"`
 	Patience     int     `toml:"patience" json:"patience" default:"3" min:"0" help:"stop after this many epochs with no better dev F1; 0 never to stop early"`
 	DevShare     float64 `toml:"dev_share" json:"dev_share" default:"0.1" min:"0" max:"0.5" help:"the share of training documents held out when no dev set is given"`
+	RawText      string  `toml:"raw_text" json:"raw_text" path:"file-or-folder" help:"further text, with no labels, for extractors that induce word clusters"`
 }
 
-// Components returns the extractors and then the discriminator.
+// Components returns the annotators, the extractors and then the discriminator.
 func (p *Pipeline) Components() []*Component {
 	var all []*Component
-	for i := range p.Extractors {
-		all = append(all, &p.Extractors[i])
+	for _, some := range [][]Component{p.Annotators, p.Extractors} {
+		for i := range some {
+			all = append(all, &some[i])
+		}
 	}
 	return append(all, &p.Discriminator)
 }
@@ -57,7 +63,7 @@ func (p *Pipeline) Components() []*Component {
 // Clone returns a copy whose options can be changed.
 func (p *Pipeline) Clone() *Pipeline {
 	clone := *p
-	clone.Extractors = slices.Clone(p.Extractors)
+	clone.Annotators, clone.Extractors = slices.Clone(p.Annotators), slices.Clone(p.Extractors)
 	for _, c := range clone.Components() {
 		c.Options = maps.Clone(c.Options)
 	}
@@ -65,7 +71,18 @@ func (p *Pipeline) Clone() *Pipeline {
 }
 
 // Learns reports whether the pipeline trains by gradient.
-func (p *Pipeline) Learns() bool { return p.Discriminator.Description.Learns }
+func (p *Pipeline) Learns() bool {
+	head := p.Discriminator.Description
+	return head.Learns && (!head.Solves || slices.ContainsFunc(p.Extractors, func(x Component) bool { return x.Description.Gives == core.Dense }))
+}
+
+// Role returns the table that a kind of plugin belongs in.
+func Role(kind core.Kind) string {
+	if kind == core.KindSemantic || kind == core.KindStatistical {
+		return "extractor"
+	}
+	return string(kind)
+}
 
 // Offering returns the first component with an option that offers the topic, and
 // that option's name.

@@ -14,7 +14,7 @@ import (
 
 // A table is one of a pipeline file's tables, not yet checked.
 type table struct {
-	path   string // "extractor[0]", "discriminator" or "training"
+	path   string // such as "extractor[0]" or "training"
 	values map[string]any
 }
 
@@ -42,11 +42,16 @@ func (t *table) name() string {
 
 // tables is a whole file.
 type tables struct {
-	extractors              []*table
-	discriminator, training *table
+	annotators, extractors         []*table
+	discriminator, training, types *table
 }
 
-var tableNames = []string{"extractor", "discriminator", "training"}
+// components returns the tables in the order of [Pipeline.Components].
+func (f *tables) components() []*table {
+	return slices.Concat(f.annotators, f.extractors, []*table{f.discriminator})
+}
+
+var tableNames = []string{"annotator", "extractor", "discriminator", "training", "types"}
 
 // decode parses the text into its tables. An error is one of syntax, after which
 // nothing more can be checked.
@@ -61,12 +66,18 @@ func (c *checker) decode(text string) (*tables, error) {
 	c.positions = locate(text)
 	for _, key := range slices.Sorted(maps.Keys(top)) {
 		if !slices.Contains(tableNames, key) {
-			c.fault(key, "unknown table%s\n  valid tables: [[extractor]], [discriminator], [training]", core.Suggest(key, tableNames))
+			c.fault(key, "unknown table%s\n  valid tables: [[annotator]], [[extractor]], [discriminator], [training], [types]", core.Suggest(key, tableNames))
 		}
 	}
-	file := &tables{discriminator: c.single(top, "discriminator"), training: c.single(top, "training")}
+	return &tables{
+		annotators: c.several(top, "annotator"), extractors: c.several(top, "extractor"),
+		discriminator: c.single(top, "discriminator"), training: c.single(top, "training"), types: c.single(top, "types"),
+	}, nil
+}
+
+func (c *checker) several(top map[string]any, name string) (found []*table) {
 	var entries []any
-	switch value := top["extractor"].(type) {
+	switch value := top[name].(type) {
 	case nil:
 	case []any:
 		entries = value
@@ -75,17 +86,17 @@ func (c *checker) decode(text string) (*tables, error) {
 			entries = append(entries, entry)
 		}
 	default:
-		c.fault("extractor", "write [[extractor]], with two brackets, above each extractor")
+		c.fault(name, "write [[%s]], with two brackets, above each one", name)
 	}
 	for i, entry := range entries {
-		path := fmt.Sprintf("extractor[%d]", i)
+		path := fmt.Sprintf("%s[%d]", name, i)
 		if values, ok := entry.(map[string]any); ok {
-			file.extractors = append(file.extractors, &table{path, values})
+			found = append(found, &table{path, values})
 		} else {
-			c.fault(path, `want a table: write [[extractor]], and plugin = "NAME" below it`)
+			c.fault(path, `want a table: write [[%s]], and plugin = "NAME" below it`, name)
 		}
 	}
-	return file, nil
+	return found
 }
 
 func (c *checker) single(top map[string]any, name string) *table {
@@ -106,9 +117,9 @@ func (c *checker) single(top map[string]any, name string) *table {
 // override applies the arguments of --set, each NAME.KEY=VALUE. A component answers to
 // the name that it has in the file, and to the one that it has been given since.
 func (c *checker) override(file *tables, arguments []string) {
-	targets := map[string]*table{"training": file.training, "discriminator": file.discriminator}
+	targets := map[string]*table{"training": file.training, "discriminator": file.discriminator, "types": file.types}
 	for _, argument := range arguments {
-		for _, t := range append([]*table{file.discriminator}, file.extractors...) {
+		for _, t := range file.components() {
 			if targets[t.name()] == nil && t.name() != "" {
 				targets[t.name()] = t
 			}

@@ -14,6 +14,7 @@ import (
 )
 
 var (
+	_ core.Annotator             = (*Process)(nil)
 	_ core.Preparer              = (*Process)(nil)
 	_ core.LearningExtractor     = (*Process)(nil)
 	_ core.LearningDiscriminator = (*Process)(nil)
@@ -69,7 +70,9 @@ func (p *Process) Prepare(ctx context.Context) error {
 // Fit implements [core.Fitter].
 func (p *Process) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
 	stream, err := p.rpc.Fit(ctx, &pb.FitRequest{
-		Setting: sendSetting(setting), Sentences: each(set.Sentences, sendSentence), Inputs: numbers[int64](set.Inputs),
+		Setting: sendSetting(setting), Sentences: each(set.Sentences, sendSentence), Unlabelled: each(set.Unlabelled, sendSentence),
+		Inputs: each(set.Inputs, func(in core.Input) *pb.Input { return &pb.Input{Form: string(in.Form), Width: int64(in.Width)} }),
+		Blocks: each(set.Blocks, sendBlock),
 	})
 	return p.listen(ctx, stream, err)
 }
@@ -84,6 +87,12 @@ func (p *Process) Load(ctx context.Context, setting core.Setting, dir string) er
 func (p *Process) Save(ctx context.Context, dir string) error {
 	_, err := p.rpc.Save(ctx, &pb.Folder{Path: dir})
 	return p.explain(ctx, err)
+}
+
+// Annotate implements [core.Annotator].
+func (p *Process) Annotate(ctx context.Context, batch *core.Batch) (core.Layers, error) {
+	out, err := p.rpc.Annotate(ctx, sendBatch(batch))
+	return receiveLayers(out.GetLayers()), p.explain(ctx, err)
 }
 
 // Extract implements [core.Extractor].
@@ -111,13 +120,13 @@ func (p *Process) Label(ctx context.Context, batch *core.Batch, blocks []*core.B
 // Loss implements [core.LearningDiscriminator].
 func (p *Process) Loss(ctx context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
 	out, err := p.rpc.Loss(ctx, &pb.Features{Batch: sendBatch(batch), Blocks: each(blocks, sendBlock)})
-	gradients := each(out.GetGradients(), func(g *pb.Gradient) []float32 { return bytesFloats(g.Values) })
+	gradients := each(out.GetGradients(), func(g *pb.Gradient) []float32 { return fromBytes[float32](g.Values) })
 	return core.Report{Loss: out.GetLoss(), SquaredNorm: out.GetSquaredNorm()}, gradients, p.explain(ctx, err)
 }
 
 // Backward implements [core.LearningExtractor].
 func (p *Process) Backward(ctx context.Context, gradient []float32) (core.Report, error) {
-	out, err := p.rpc.Backward(ctx, &pb.Gradient{Values: floatBytes(gradient)})
+	out, err := p.rpc.Backward(ctx, &pb.Gradient{Values: toBytes(gradient)})
 	return core.Report{Loss: out.GetLoss(), SquaredNorm: out.GetSquaredNorm()}, p.explain(ctx, err)
 }
 

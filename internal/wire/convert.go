@@ -11,17 +11,17 @@ import (
 	"github.com/evoke-nlp/evoke/internal/wire/pb"
 )
 
-// floatBytes and bytesFloats reinterpret memory, which is right on the little-endian
+// toBytes and fromBytes reinterpret memory, which is right on the little-endian
 // processors that libtorch runs on.
-func floatBytes(values []float32) []byte {
+func toBytes[T float32 | int32](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
 }
 
-func bytesFloats(data []byte) []float32 {
+func fromBytes[T float32 | int32](data []byte) []T {
 	if len(data) < 4 {
 		return nil
 	}
-	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4)
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4)
 }
 
 func each[A, B any](from []A, convert func(A) B) []B {
@@ -39,11 +39,33 @@ func numbers[B, A ~int | ~int32 | ~int64](from []A) []B {
 	return each(from, func(a A) B { return B(a) })
 }
 
+func sendLayers(layers core.Layers) (out map[string]*pb.Layer) {
+	for name, values := range layers {
+		if out == nil {
+			out = map[string]*pb.Layer{}
+		}
+		out[name] = &pb.Layer{Values: values}
+	}
+	return out
+}
+
+func receiveLayers(layers map[string]*pb.Layer) (out core.Layers) {
+	for name, layer := range layers {
+		if out == nil {
+			out = core.Layers{}
+		}
+		out[name] = layer.GetValues()
+	}
+	return out
+}
+
 func sendSentence(s core.Sentence) *pb.Sentence {
-	out := &pb.Sentence{Document: int64(s.Document), Labels: numbers[int32](s.Labels)}
-	for _, t := range s.Tokens {
-		out.Words = append(out.Words, t.Text)
-		out.Offsets = append(out.Offsets, int64(t.Start), int64(t.End))
+	out := &pb.Sentence{
+		Document: int64(s.Document), Labels: numbers[int32](s.Labels), Layers: sendLayers(s.Layers),
+		Words: make([]string, len(s.Tokens)), Offsets: make([]int64, 2*len(s.Tokens)),
+	}
+	for i, t := range s.Tokens {
+		out.Words[i], out.Offsets[2*i], out.Offsets[2*i+1] = t.Text, int64(t.Start), int64(t.End)
 	}
 	return out
 }
@@ -53,7 +75,7 @@ func receiveSentence(s *pb.Sentence) core.Sentence {
 	for i, word := range s.Words {
 		tokens[i] = core.Token{Text: word, Span: core.Span{Start: int(s.Offsets[2*i]), End: int(s.Offsets[2*i+1])}}
 	}
-	return core.Sentence{Document: int(s.Document), Tokens: tokens, Labels: numbers[core.Label](s.Labels)}
+	return core.Sentence{Document: int(s.Document), Tokens: tokens, Labels: numbers[core.Label](s.Labels), Layers: receiveLayers(s.Layers)}
 }
 
 func sendBatch(b *core.Batch) *pb.Batch {
@@ -68,11 +90,14 @@ func sendBlock(b *core.Block) *pb.Block {
 	if b == nil {
 		return &pb.Block{}
 	}
-	return &pb.Block{Width: int64(b.Width), Values: floatBytes(b.Values), Pieces: b.Pieces, Known: b.Known}
+	return &pb.Block{Width: int64(b.Width), Values: toBytes(b.Values), Pieces: b.Pieces, Known: b.Known, Ends: toBytes(b.Ends), Columns: toBytes(b.Columns)}
 }
 
 func receiveBlock(b *pb.Block) *core.Block {
-	return &core.Block{Width: int(b.GetWidth()), Values: bytesFloats(b.GetValues()), Pieces: b.GetPieces(), Known: b.GetKnown()}
+	return &core.Block{
+		Width: int(b.GetWidth()), Values: fromBytes[float32](b.GetValues()), Pieces: b.GetPieces(), Known: b.GetKnown(),
+		Ends: fromBytes[int32](b.GetEnds()), Columns: fromBytes[int32](b.GetColumns()),
+	}
 }
 
 func sendSetting(s core.Setting) *pb.Setting {

@@ -91,6 +91,8 @@ func (p *Process) explain(ctx context.Context, err error) error {
 		return ctx.Err()
 	case status.Code(err) == codes.Unknown: // the component's own error
 		return errors.New(status.Convert(err).Message())
+	case status.Code(err) == codes.ResourceExhausted:
+		return errors.New("more than 2 GiB would have to cross to its process at once; use fewer or narrower features, or less text")
 	}
 	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if p.client.Exited() {

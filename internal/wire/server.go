@@ -64,7 +64,10 @@ func (s *server) Prepare(_ *pb.Empty, stream grpc.ServerStreamingServer[pb.Notic
 }
 
 func (s *server) Fit(in *pb.FitRequest, stream grpc.ServerStreamingServer[pb.Notice]) error {
-	set := &core.TrainingSet{Sentences: each(in.Sentences, receiveSentence), Inputs: numbers[int](in.Inputs)}
+	set := &core.TrainingSet{
+		Sentences: each(in.Sentences, receiveSentence), Unlabelled: each(in.Unlabelled, receiveSentence), Blocks: each(in.Blocks, receiveBlock),
+		Inputs: each(in.Inputs, func(in *pb.Input) core.Input { return core.Input{Form: core.Features(in.Form), Width: int(in.Width)} }),
+	}
 	return as(s, func(c core.Fitter) error { return c.Fit(relaying(stream), receiveSetting(in.Setting), set) })
 }
 
@@ -74,6 +77,15 @@ func (s *server) Load(in *pb.LoadRequest, stream grpc.ServerStreamingServer[pb.N
 
 func (s *server) Save(ctx context.Context, in *pb.Folder) (*pb.Empty, error) {
 	return &pb.Empty{}, as(s, func(c core.Fitter) error { return c.Save(ctx, in.Path) })
+}
+
+func (s *server) Annotate(ctx context.Context, in *pb.Batch) (*pb.Layers, error) {
+	var layers core.Layers
+	err := as(s, func(c core.Annotator) (err error) {
+		layers, err = c.Annotate(ctx, receiveBatch(in))
+		return err
+	})
+	return &pb.Layers{Layers: sendLayers(layers)}, err
 }
 
 func (s *server) Extract(ctx context.Context, in *pb.Batch) (*pb.Block, error) {
@@ -102,7 +114,7 @@ func (s *server) Loss(ctx context.Context, in *pb.Features) (*pb.Report, error) 
 	err := as(s, func(c core.LearningDiscriminator) error {
 		report, gradients, err := c.Loss(ctx, receiveBatch(in.Batch), each(in.Blocks, receiveBlock))
 		out.Loss, out.SquaredNorm = report.Loss, report.SquaredNorm
-		out.Gradients = each(gradients, func(g []float32) *pb.Gradient { return &pb.Gradient{Values: floatBytes(g)} })
+		out.Gradients = each(gradients, func(g []float32) *pb.Gradient { return &pb.Gradient{Values: toBytes(g)} })
 		return err
 	})
 	return out, err
@@ -111,7 +123,7 @@ func (s *server) Loss(ctx context.Context, in *pb.Features) (*pb.Report, error) 
 func (s *server) Backward(ctx context.Context, in *pb.Gradient) (*pb.Report, error) {
 	var report core.Report
 	err := as(s, func(c core.LearningExtractor) (err error) {
-		report, err = c.Backward(ctx, bytesFloats(in.Values))
+		report, err = c.Backward(ctx, fromBytes[float32](in.Values))
 		return err
 	})
 	return &pb.Report{Loss: report.Loss, SquaredNorm: report.SquaredNorm}, err

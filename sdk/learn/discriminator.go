@@ -13,10 +13,15 @@ type Discriminator struct {
 	Weights
 }
 
+// inputs returns each block's rows. A sparse block, which has no gradient, gets none.
 func (d *Discriminator) inputs(blocks []*core.Block) []torch.Tensor {
 	inputs := make([]torch.Tensor, len(blocks))
 	for i, b := range blocks {
-		inputs[i] = torch.FromFloats(b.Values, b.Rows(), b.Width).To(d.Device).Leaf()
+		rows := torch.Zeros(0, b.Width)
+		if b.Form() == core.Dense {
+			rows = torch.FromFloats(b.Values, b.Rows(), b.Width)
+		}
+		inputs[i] = rows.To(d.Device).Leaf()
 	}
 	return inputs
 }
@@ -37,12 +42,17 @@ func (d *Discriminator) Minimise(batch *core.Batch, blocks []*core.Block, loss f
 	return report, gradients, err
 }
 
+// Infer runs f on each block's rows, for a Label that decodes in its own way.
+func (d *Discriminator) Infer(batch *core.Batch, blocks []*core.Block, f func(rows []torch.Tensor)) error {
+	return d.pass(batch, func() { f(d.inputs(blocks)) })
+}
+
 // Likeliest implements Label, given a function from each block's rows to the words'
 // log-probabilities [words, labels].
 func (d *Discriminator) Likeliest(batch *core.Batch, blocks []*core.Block, logProbabilities func(rows []torch.Tensor) torch.Tensor) ([]core.Prediction, error) {
 	var predictions []core.Prediction
-	err := d.pass(batch, func() {
-		best := torch.CallAll("max.dim", logProbabilities(d.inputs(blocks)), 1)
+	err := d.Infer(batch, blocks, func(rows []torch.Tensor) {
+		best := torch.CallAll("max.dim", logProbabilities(rows), 1)
 		scores := best[0].Floats()
 		for i, label := range best[1].Ints() {
 			predictions = append(predictions, core.Prediction{Label: core.Label(label), Score: float32(min(1, math.Exp(float64(scores[i]))))})

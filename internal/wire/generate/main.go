@@ -30,15 +30,21 @@ func generate() error {
 	if err != nil {
 		return err
 	}
+	file := protodesc.ToFileDescriptorProto(files[0])
+	descriptor, err := proto.Marshal(file) // from which Python makes its message classes
+	if err != nil {
+		return err
+	}
 	request, err := proto.Marshal(&pluginpb.CodeGeneratorRequest{
 		FileToGenerate: []string{"evoke.proto"},
 		Parameter:      proto.String("paths=source_relative"),
-		ProtoFile:      []*descriptorpb.FileDescriptorProto{protodesc.ToFileDescriptorProto(files[0])},
+		ProtoFile:      []*descriptorpb.FileDescriptorProto{file},
 	})
 	if err != nil {
 		return err
 	}
-	return errors.Join(run("protoc-gen-go", request), run("protoc-gen-go-grpc", request))
+	return errors.Join(run("protoc-gen-go", request), run("protoc-gen-go-grpc", request),
+		os.WriteFile("../../sdk/python/evoke/protocol.binpb", descriptor, 0o644))
 }
 
 func run(tool string, request []byte) error {

@@ -255,6 +255,7 @@ type Sentence struct {
 	Words         []string               `protobuf:"bytes,2,rep,name=words,proto3" json:"words,omitempty"`
 	Offsets       []int64                `protobuf:"varint,3,rep,packed,name=offsets,proto3" json:"offsets,omitempty"`
 	Labels        []int32                `protobuf:"varint,4,rep,packed,name=labels,proto3" json:"labels,omitempty"`
+	Layers        map[string]*Layer      `protobuf:"bytes,5,rep,name=layers,proto3" json:"layers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -317,18 +318,167 @@ func (x *Sentence) GetLabels() []int32 {
 	return nil
 }
 
+func (x *Sentence) GetLayers() map[string]*Layer {
+	if x != nil {
+		return x.Layers
+	}
+	return nil
+}
+
+type Layer struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Values        []string               `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Layer) Reset() {
+	*x = Layer{}
+	mi := &file_evoke_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Layer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Layer) ProtoMessage() {}
+
+func (x *Layer) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Layer.ProtoReflect.Descriptor instead.
+func (*Layer) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Layer) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+type Layers struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Layers        map[string]*Layer      `protobuf:"bytes,1,rep,name=layers,proto3" json:"layers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Layers) Reset() {
+	*x = Layers{}
+	mi := &file_evoke_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Layers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Layers) ProtoMessage() {}
+
+func (x *Layers) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Layers.ProtoReflect.Descriptor instead.
+func (*Layers) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Layers) GetLayers() map[string]*Layer {
+	if x != nil {
+		return x.Layers
+	}
+	return nil
+}
+
+type Input struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Form          string                 `protobuf:"bytes,1,opt,name=form,proto3" json:"form,omitempty"`
+	Width         int64                  `protobuf:"varint,2,opt,name=width,proto3" json:"width,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Input) Reset() {
+	*x = Input{}
+	mi := &file_evoke_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Input) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Input) ProtoMessage() {}
+
+func (x *Input) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Input.ProtoReflect.Descriptor instead.
+func (*Input) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Input) GetForm() string {
+	if x != nil {
+		return x.Form
+	}
+	return ""
+}
+
+func (x *Input) GetWidth() int64 {
+	if x != nil {
+		return x.Width
+	}
+	return 0
+}
+
 type FitRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Setting       *Setting               `protobuf:"bytes,1,opt,name=setting,proto3" json:"setting,omitempty"`
 	Sentences     []*Sentence            `protobuf:"bytes,2,rep,name=sentences,proto3" json:"sentences,omitempty"`
-	Inputs        []int64                `protobuf:"varint,3,rep,packed,name=inputs,proto3" json:"inputs,omitempty"`
+	Inputs        []*Input               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	Blocks        []*Block               `protobuf:"bytes,4,rep,name=blocks,proto3" json:"blocks,omitempty"`
+	Unlabelled    []*Sentence            `protobuf:"bytes,5,rep,name=unlabelled,proto3" json:"unlabelled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FitRequest) Reset() {
 	*x = FitRequest{}
-	mi := &file_evoke_proto_msgTypes[6]
+	mi := &file_evoke_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -340,7 +490,7 @@ func (x *FitRequest) String() string {
 func (*FitRequest) ProtoMessage() {}
 
 func (x *FitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[6]
+	mi := &file_evoke_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -353,7 +503,7 @@ func (x *FitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitRequest.ProtoReflect.Descriptor instead.
 func (*FitRequest) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{6}
+	return file_evoke_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *FitRequest) GetSetting() *Setting {
@@ -370,9 +520,23 @@ func (x *FitRequest) GetSentences() []*Sentence {
 	return nil
 }
 
-func (x *FitRequest) GetInputs() []int64 {
+func (x *FitRequest) GetInputs() []*Input {
 	if x != nil {
 		return x.Inputs
+	}
+	return nil
+}
+
+func (x *FitRequest) GetBlocks() []*Block {
+	if x != nil {
+		return x.Blocks
+	}
+	return nil
+}
+
+func (x *FitRequest) GetUnlabelled() []*Sentence {
+	if x != nil {
+		return x.Unlabelled
 	}
 	return nil
 }
@@ -387,7 +551,7 @@ type LoadRequest struct {
 
 func (x *LoadRequest) Reset() {
 	*x = LoadRequest{}
-	mi := &file_evoke_proto_msgTypes[7]
+	mi := &file_evoke_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -399,7 +563,7 @@ func (x *LoadRequest) String() string {
 func (*LoadRequest) ProtoMessage() {}
 
 func (x *LoadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[7]
+	mi := &file_evoke_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -412,7 +576,7 @@ func (x *LoadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadRequest.ProtoReflect.Descriptor instead.
 func (*LoadRequest) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{7}
+	return file_evoke_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LoadRequest) GetSetting() *Setting {
@@ -440,7 +604,7 @@ type Batch struct {
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_evoke_proto_msgTypes[8]
+	mi := &file_evoke_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -452,7 +616,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[8]
+	mi := &file_evoke_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -465,7 +629,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{8}
+	return file_evoke_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Batch) GetSentences() []*Sentence {
@@ -495,13 +659,15 @@ type Block struct {
 	Values        []byte                 `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
 	Pieces        []int32                `protobuf:"varint,3,rep,packed,name=pieces,proto3" json:"pieces,omitempty"`
 	Known         []bool                 `protobuf:"varint,4,rep,packed,name=known,proto3" json:"known,omitempty"`
+	Ends          []byte                 `protobuf:"bytes,5,opt,name=ends,proto3" json:"ends,omitempty"`
+	Columns       []byte                 `protobuf:"bytes,6,opt,name=columns,proto3" json:"columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_evoke_proto_msgTypes[9]
+	mi := &file_evoke_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -513,7 +679,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[9]
+	mi := &file_evoke_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -526,7 +692,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{9}
+	return file_evoke_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Block) GetWidth() int64 {
@@ -557,6 +723,20 @@ func (x *Block) GetKnown() []bool {
 	return nil
 }
 
+func (x *Block) GetEnds() []byte {
+	if x != nil {
+		return x.Ends
+	}
+	return nil
+}
+
+func (x *Block) GetColumns() []byte {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
 type Features struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Batch         *Batch                 `protobuf:"bytes,1,opt,name=batch,proto3" json:"batch,omitempty"`
@@ -567,7 +747,7 @@ type Features struct {
 
 func (x *Features) Reset() {
 	*x = Features{}
-	mi := &file_evoke_proto_msgTypes[10]
+	mi := &file_evoke_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -579,7 +759,7 @@ func (x *Features) String() string {
 func (*Features) ProtoMessage() {}
 
 func (x *Features) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[10]
+	mi := &file_evoke_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -592,7 +772,7 @@ func (x *Features) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Features.ProtoReflect.Descriptor instead.
 func (*Features) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{10}
+	return file_evoke_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Features) GetBatch() *Batch {
@@ -619,7 +799,7 @@ type Predictions struct {
 
 func (x *Predictions) Reset() {
 	*x = Predictions{}
-	mi := &file_evoke_proto_msgTypes[11]
+	mi := &file_evoke_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -631,7 +811,7 @@ func (x *Predictions) String() string {
 func (*Predictions) ProtoMessage() {}
 
 func (x *Predictions) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[11]
+	mi := &file_evoke_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -644,7 +824,7 @@ func (x *Predictions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Predictions.ProtoReflect.Descriptor instead.
 func (*Predictions) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{11}
+	return file_evoke_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Predictions) GetLabels() []int32 {
@@ -670,7 +850,7 @@ type Gradient struct {
 
 func (x *Gradient) Reset() {
 	*x = Gradient{}
-	mi := &file_evoke_proto_msgTypes[12]
+	mi := &file_evoke_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -682,7 +862,7 @@ func (x *Gradient) String() string {
 func (*Gradient) ProtoMessage() {}
 
 func (x *Gradient) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[12]
+	mi := &file_evoke_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -695,7 +875,7 @@ func (x *Gradient) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gradient.ProtoReflect.Descriptor instead.
 func (*Gradient) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{12}
+	return file_evoke_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Gradient) GetValues() []byte {
@@ -716,7 +896,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_evoke_proto_msgTypes[13]
+	mi := &file_evoke_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +908,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[13]
+	mi := &file_evoke_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +921,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{13}
+	return file_evoke_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Report) GetLoss() float64 {
@@ -776,7 +956,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_evoke_proto_msgTypes[14]
+	mi := &file_evoke_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -788,7 +968,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[14]
+	mi := &file_evoke_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -801,7 +981,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{14}
+	return file_evoke_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Update) GetRate() float64 {
@@ -840,29 +1020,49 @@ const file_evoke_proto_rawDesc = "" +
 	"\aSetting\x12\x14\n" +
 	"\x05types\x18\x01 \x03(\tR\x05types\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x16\n" +
-	"\x06device\x18\x03 \x01(\tR\x06device\"n\n" +
+	"\x06device\x18\x03 \x01(\tR\x06device\"\xf2\x01\n" +
 	"\bSentence\x12\x1a\n" +
 	"\bdocument\x18\x01 \x01(\x03R\bdocument\x12\x14\n" +
 	"\x05words\x18\x02 \x03(\tR\x05words\x12\x18\n" +
 	"\aoffsets\x18\x03 \x03(\x03R\aoffsets\x12\x16\n" +
-	"\x06labels\x18\x04 \x03(\x05R\x06labels\"\x83\x01\n" +
+	"\x06labels\x18\x04 \x03(\x05R\x06labels\x126\n" +
+	"\x06layers\x18\x05 \x03(\v2\x1e.evoke.v1.Sentence.LayersEntryR\x06layers\x1aJ\n" +
+	"\vLayersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\"\x1f\n" +
+	"\x05Layer\x12\x16\n" +
+	"\x06values\x18\x01 \x03(\tR\x06values\"\x8a\x01\n" +
+	"\x06Layers\x124\n" +
+	"\x06layers\x18\x01 \x03(\v2\x1c.evoke.v1.Layers.LayersEntryR\x06layers\x1aJ\n" +
+	"\vLayersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\"1\n" +
+	"\x05Input\x12\x12\n" +
+	"\x04form\x18\x01 \x01(\tR\x04form\x12\x14\n" +
+	"\x05width\x18\x02 \x01(\x03R\x05width\"\xf1\x01\n" +
 	"\n" +
 	"FitRequest\x12+\n" +
 	"\asetting\x18\x01 \x01(\v2\x11.evoke.v1.SettingR\asetting\x120\n" +
-	"\tsentences\x18\x02 \x03(\v2\x12.evoke.v1.SentenceR\tsentences\x12\x16\n" +
-	"\x06inputs\x18\x03 \x03(\x03R\x06inputs\"N\n" +
+	"\tsentences\x18\x02 \x03(\v2\x12.evoke.v1.SentenceR\tsentences\x12'\n" +
+	"\x06inputs\x18\x03 \x03(\v2\x0f.evoke.v1.InputR\x06inputs\x12'\n" +
+	"\x06blocks\x18\x04 \x03(\v2\x0f.evoke.v1.BlockR\x06blocks\x122\n" +
+	"\n" +
+	"unlabelled\x18\x05 \x03(\v2\x12.evoke.v1.SentenceR\n" +
+	"unlabelled\"N\n" +
 	"\vLoadRequest\x12+\n" +
 	"\asetting\x18\x01 \x01(\v2\x11.evoke.v1.SettingR\asetting\x12\x12\n" +
 	"\x04path\x18\x02 \x01(\tR\x04path\"i\n" +
 	"\x05Batch\x120\n" +
 	"\tsentences\x18\x01 \x03(\v2\x12.evoke.v1.SentenceR\tsentences\x12\x1a\n" +
 	"\btraining\x18\x02 \x01(\bR\btraining\x12\x12\n" +
-	"\x04seed\x18\x03 \x01(\x04R\x04seed\"c\n" +
+	"\x04seed\x18\x03 \x01(\x04R\x04seed\"\x91\x01\n" +
 	"\x05Block\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\x03R\x05width\x12\x16\n" +
 	"\x06values\x18\x02 \x01(\fR\x06values\x12\x16\n" +
 	"\x06pieces\x18\x03 \x03(\x05R\x06pieces\x12\x14\n" +
-	"\x05known\x18\x04 \x03(\bR\x05known\"Z\n" +
+	"\x05known\x18\x04 \x03(\bR\x05known\x12\x12\n" +
+	"\x04ends\x18\x05 \x01(\fR\x04ends\x12\x18\n" +
+	"\acolumns\x18\x06 \x01(\fR\acolumns\"Z\n" +
 	"\bFeatures\x12%\n" +
 	"\x05batch\x18\x01 \x01(\v2\x0f.evoke.v1.BatchR\x05batch\x12'\n" +
 	"\x06blocks\x18\x02 \x03(\v2\x0f.evoke.v1.BlockR\x06blocks\"=\n" +
@@ -878,14 +1078,15 @@ const file_evoke_proto_rawDesc = "" +
 	"\x06Update\x12\x12\n" +
 	"\x04rate\x18\x01 \x01(\x01R\x04rate\x12!\n" +
 	"\fweight_decay\x18\x02 \x01(\x01R\vweightDecay\x12\x14\n" +
-	"\x05scale\x18\x03 \x01(\x01R\x05scale2\xed\x04\n" +
+	"\x05scale\x18\x03 \x01(\x01R\x05scale2\x9c\x05\n" +
 	"\x06Plugin\x12+\n" +
 	"\bDescribe\x12\x0f.evoke.v1.Empty\x1a\x0e.evoke.v1.Json\x12,\n" +
 	"\tConfigure\x12\x0e.evoke.v1.Json\x1a\x0f.evoke.v1.Empty\x12.\n" +
 	"\aPrepare\x12\x0f.evoke.v1.Empty\x1a\x10.evoke.v1.Notice0\x01\x12/\n" +
 	"\x03Fit\x12\x14.evoke.v1.FitRequest\x1a\x10.evoke.v1.Notice0\x01\x121\n" +
 	"\x04Load\x12\x15.evoke.v1.LoadRequest\x1a\x10.evoke.v1.Notice0\x01\x12)\n" +
-	"\x04Save\x12\x10.evoke.v1.Folder\x1a\x0f.evoke.v1.Empty\x12+\n" +
+	"\x04Save\x12\x10.evoke.v1.Folder\x1a\x0f.evoke.v1.Empty\x12-\n" +
+	"\bAnnotate\x12\x0f.evoke.v1.Batch\x1a\x10.evoke.v1.Layers\x12+\n" +
 	"\aExtract\x12\x0f.evoke.v1.Batch\x1a\x0f.evoke.v1.Block\x122\n" +
 	"\x05Label\x12\x12.evoke.v1.Features\x1a\x15.evoke.v1.Predictions\x12,\n" +
 	"\x04Loss\x12\x12.evoke.v1.Features\x1a\x10.evoke.v1.Report\x120\n" +
@@ -907,7 +1108,7 @@ func file_evoke_proto_rawDescGZIP() []byte {
 	return file_evoke_proto_rawDescData
 }
 
-var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_evoke_proto_goTypes = []any{
 	(*Empty)(nil),       // 0: evoke.v1.Empty
 	(*Json)(nil),        // 1: evoke.v1.Json
@@ -915,55 +1116,69 @@ var file_evoke_proto_goTypes = []any{
 	(*Folder)(nil),      // 3: evoke.v1.Folder
 	(*Setting)(nil),     // 4: evoke.v1.Setting
 	(*Sentence)(nil),    // 5: evoke.v1.Sentence
-	(*FitRequest)(nil),  // 6: evoke.v1.FitRequest
-	(*LoadRequest)(nil), // 7: evoke.v1.LoadRequest
-	(*Batch)(nil),       // 8: evoke.v1.Batch
-	(*Block)(nil),       // 9: evoke.v1.Block
-	(*Features)(nil),    // 10: evoke.v1.Features
-	(*Predictions)(nil), // 11: evoke.v1.Predictions
-	(*Gradient)(nil),    // 12: evoke.v1.Gradient
-	(*Report)(nil),      // 13: evoke.v1.Report
-	(*Update)(nil),      // 14: evoke.v1.Update
+	(*Layer)(nil),       // 6: evoke.v1.Layer
+	(*Layers)(nil),      // 7: evoke.v1.Layers
+	(*Input)(nil),       // 8: evoke.v1.Input
+	(*FitRequest)(nil),  // 9: evoke.v1.FitRequest
+	(*LoadRequest)(nil), // 10: evoke.v1.LoadRequest
+	(*Batch)(nil),       // 11: evoke.v1.Batch
+	(*Block)(nil),       // 12: evoke.v1.Block
+	(*Features)(nil),    // 13: evoke.v1.Features
+	(*Predictions)(nil), // 14: evoke.v1.Predictions
+	(*Gradient)(nil),    // 15: evoke.v1.Gradient
+	(*Report)(nil),      // 16: evoke.v1.Report
+	(*Update)(nil),      // 17: evoke.v1.Update
+	nil,                 // 18: evoke.v1.Sentence.LayersEntry
+	nil,                 // 19: evoke.v1.Layers.LayersEntry
 }
 var file_evoke_proto_depIdxs = []int32{
-	4,  // 0: evoke.v1.FitRequest.setting:type_name -> evoke.v1.Setting
-	5,  // 1: evoke.v1.FitRequest.sentences:type_name -> evoke.v1.Sentence
-	4,  // 2: evoke.v1.LoadRequest.setting:type_name -> evoke.v1.Setting
-	5,  // 3: evoke.v1.Batch.sentences:type_name -> evoke.v1.Sentence
-	8,  // 4: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
-	9,  // 5: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
-	12, // 6: evoke.v1.Report.gradients:type_name -> evoke.v1.Gradient
-	0,  // 7: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
-	1,  // 8: evoke.v1.Plugin.Configure:input_type -> evoke.v1.Json
-	0,  // 9: evoke.v1.Plugin.Prepare:input_type -> evoke.v1.Empty
-	6,  // 10: evoke.v1.Plugin.Fit:input_type -> evoke.v1.FitRequest
-	7,  // 11: evoke.v1.Plugin.Load:input_type -> evoke.v1.LoadRequest
-	3,  // 12: evoke.v1.Plugin.Save:input_type -> evoke.v1.Folder
-	8,  // 13: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
-	10, // 14: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
-	10, // 15: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
-	12, // 16: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Gradient
-	14, // 17: evoke.v1.Plugin.Step:input_type -> evoke.v1.Update
-	3,  // 18: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
-	3,  // 19: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
-	1,  // 20: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
-	0,  // 21: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Empty
-	2,  // 22: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
-	2,  // 23: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
-	2,  // 24: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
-	0,  // 25: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
-	9,  // 26: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
-	11, // 27: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
-	13, // 28: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
-	13, // 29: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
-	0,  // 30: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
-	0,  // 31: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
-	0,  // 32: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
-	20, // [20:33] is the sub-list for method output_type
-	7,  // [7:20] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	18, // 0: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
+	19, // 1: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
+	4,  // 2: evoke.v1.FitRequest.setting:type_name -> evoke.v1.Setting
+	5,  // 3: evoke.v1.FitRequest.sentences:type_name -> evoke.v1.Sentence
+	8,  // 4: evoke.v1.FitRequest.inputs:type_name -> evoke.v1.Input
+	12, // 5: evoke.v1.FitRequest.blocks:type_name -> evoke.v1.Block
+	5,  // 6: evoke.v1.FitRequest.unlabelled:type_name -> evoke.v1.Sentence
+	4,  // 7: evoke.v1.LoadRequest.setting:type_name -> evoke.v1.Setting
+	5,  // 8: evoke.v1.Batch.sentences:type_name -> evoke.v1.Sentence
+	11, // 9: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
+	12, // 10: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
+	15, // 11: evoke.v1.Report.gradients:type_name -> evoke.v1.Gradient
+	6,  // 12: evoke.v1.Sentence.LayersEntry.value:type_name -> evoke.v1.Layer
+	6,  // 13: evoke.v1.Layers.LayersEntry.value:type_name -> evoke.v1.Layer
+	0,  // 14: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
+	1,  // 15: evoke.v1.Plugin.Configure:input_type -> evoke.v1.Json
+	0,  // 16: evoke.v1.Plugin.Prepare:input_type -> evoke.v1.Empty
+	9,  // 17: evoke.v1.Plugin.Fit:input_type -> evoke.v1.FitRequest
+	10, // 18: evoke.v1.Plugin.Load:input_type -> evoke.v1.LoadRequest
+	3,  // 19: evoke.v1.Plugin.Save:input_type -> evoke.v1.Folder
+	11, // 20: evoke.v1.Plugin.Annotate:input_type -> evoke.v1.Batch
+	11, // 21: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
+	13, // 22: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
+	13, // 23: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
+	15, // 24: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Gradient
+	17, // 25: evoke.v1.Plugin.Step:input_type -> evoke.v1.Update
+	3,  // 26: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
+	3,  // 27: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
+	1,  // 28: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
+	0,  // 29: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Empty
+	2,  // 30: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
+	2,  // 31: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
+	2,  // 32: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
+	0,  // 33: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
+	7,  // 34: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
+	12, // 35: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
+	14, // 36: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
+	16, // 37: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
+	16, // 38: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
+	0,  // 39: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
+	0,  // 40: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
+	0,  // 41: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
+	28, // [28:42] is the sub-list for method output_type
+	14, // [14:28] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_evoke_proto_init() }
@@ -977,7 +1192,7 @@ func file_evoke_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_evoke_proto_rawDesc), len(file_evoke_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -25,6 +25,7 @@ const (
 	Plugin_Fit_FullMethodName        = "/evoke.v1.Plugin/Fit"
 	Plugin_Load_FullMethodName       = "/evoke.v1.Plugin/Load"
 	Plugin_Save_FullMethodName       = "/evoke.v1.Plugin/Save"
+	Plugin_Annotate_FullMethodName   = "/evoke.v1.Plugin/Annotate"
 	Plugin_Extract_FullMethodName    = "/evoke.v1.Plugin/Extract"
 	Plugin_Label_FullMethodName      = "/evoke.v1.Plugin/Label"
 	Plugin_Loss_FullMethodName       = "/evoke.v1.Plugin/Loss"
@@ -44,6 +45,7 @@ type PluginClient interface {
 	Fit(ctx context.Context, in *FitRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Notice], error)
 	Load(ctx context.Context, in *LoadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Notice], error)
 	Save(ctx context.Context, in *Folder, opts ...grpc.CallOption) (*Empty, error)
+	Annotate(ctx context.Context, in *Batch, opts ...grpc.CallOption) (*Layers, error)
 	Extract(ctx context.Context, in *Batch, opts ...grpc.CallOption) (*Block, error)
 	Label(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Predictions, error)
 	Loss(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Report, error)
@@ -148,6 +150,16 @@ func (c *pluginClient) Save(ctx context.Context, in *Folder, opts ...grpc.CallOp
 	return out, nil
 }
 
+func (c *pluginClient) Annotate(ctx context.Context, in *Batch, opts ...grpc.CallOption) (*Layers, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Layers)
+	err := c.cc.Invoke(ctx, Plugin_Annotate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *pluginClient) Extract(ctx context.Context, in *Batch, opts ...grpc.CallOption) (*Block, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Block)
@@ -228,6 +240,7 @@ type PluginServer interface {
 	Fit(*FitRequest, grpc.ServerStreamingServer[Notice]) error
 	Load(*LoadRequest, grpc.ServerStreamingServer[Notice]) error
 	Save(context.Context, *Folder) (*Empty, error)
+	Annotate(context.Context, *Batch) (*Layers, error)
 	Extract(context.Context, *Batch) (*Block, error)
 	Label(context.Context, *Features) (*Predictions, error)
 	Loss(context.Context, *Features) (*Report, error)
@@ -262,6 +275,9 @@ func (UnimplementedPluginServer) Load(*LoadRequest, grpc.ServerStreamingServer[N
 }
 func (UnimplementedPluginServer) Save(context.Context, *Folder) (*Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method Save not implemented")
+}
+func (UnimplementedPluginServer) Annotate(context.Context, *Batch) (*Layers, error) {
+	return nil, status.Error(codes.Unimplemented, "method Annotate not implemented")
 }
 func (UnimplementedPluginServer) Extract(context.Context, *Batch) (*Block, error) {
 	return nil, status.Error(codes.Unimplemented, "method Extract not implemented")
@@ -388,6 +404,24 @@ func _Plugin_Save_Handler(srv interface{}, ctx context.Context, dec func(interfa
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(PluginServer).Save(ctx, req.(*Folder))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Plugin_Annotate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Batch)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServer).Annotate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Plugin_Annotate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServer).Annotate(ctx, req.(*Batch))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -536,6 +570,10 @@ var Plugin_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Save",
 			Handler:    _Plugin_Save_Handler,
+		},
+		{
+			MethodName: "Annotate",
+			Handler:    _Plugin_Annotate_Handler,
 		},
 		{
 			MethodName: "Extract",

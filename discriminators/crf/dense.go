@@ -1,0 +1,88 @@
+package crf
+
+import (
+	"context"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk/learn"
+	"github.com/evoke-nlp/evoke/sdk/torch"
+)
+
+// A denseModel has a state for every label. libtorch computes the words' scores, and
+// the lattice everything after them.
+type denseModel struct {
+	scorer      learn.Scorer
+	labels      []core.Label
+	transitions torch.Tensor // [from, to]
+}
+
+func (d *crf) beginDense(ctx context.Context, setting core.Setting) error {
+	L := setting.Types.Labels()
+	d.dense = denseModel{scorer: learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: true}}
+	for label := range L {
+		d.dense.labels = append(d.dense.labels, core.Label(label))
+	}
+	return d.Begin(ctx, setting, func() {
+		d.dense.scorer.AddTo(&d.Weights, d.inputs, L)
+		d.dense.transitions = d.Add("transitions", learn.Plain, torch.Zeros(L, L))
+	})
+}
+
+// scores returns [words, labels]. A word's scores are the mean of its pieces'.
+func (m *denseModel) scores(blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
+	pieces := learn.PiecesOf(blocks, m.transitions.Device())
+	return pieces.Mean(m.scorer.Scores(pieces, blocks, rows))
+}
+
+func (m *denseModel) chain() *chain {
+	return chainOf(m.labels, m.transitions.Floats(), func(int, int) bool { return true })
+}
+
+// fill begins a sentence with the first of the scores, and returns the rest.
+func (l *lattice) fill(words int, scores []float32) []float32 {
+	l.begin(words)
+	for i := range l.score {
+		l.score[i] = float64(scores[i])
+	}
+	return scores[len(l.score):]
+}
+
+// Loss is minus the log-probability of the gold sequences, divided by the number of words.
+func (d *crf) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
+	m, W, L, loss := &d.dense, batch.Words(), len(d.dense.labels), 0.0
+	report, gradients, err := d.Minimise(batch, blocks, func(rows []torch.Tensor) torch.Tensor {
+		scores := m.scores(blocks, rows)
+		l, rest := lattice{chain: m.chain()}, scores.Floats()
+		ofScores, ofEdges, ofTransitions := make([]float32, 0, W*L), make([]float64, len(l.edges)), make([]float32, L*L)
+		for _, s := range batch.Sentences {
+			rest = l.fill(len(s.Tokens), rest)
+			gold := make([]int32, len(s.Labels))
+			for t, label := range s.Labels {
+				gold[t] = int32(label)
+			}
+			loss += l.learn(gold, ofEdges)
+			for _, g := range l.alpha {
+				ofScores = append(ofScores, float32(g))
+			}
+		}
+		for i, e := range l.edges {
+			ofTransitions[int(e.from)*L+int(e.to)] = float32(ofEdges[i])
+		}
+		// This sum is not the loss, but it has the loss's gradient.
+		sum := scores.Mul(torch.FromFloats(ofScores, W, L).To(d.Device)).Sum()
+		return sum.Add(m.transitions.Mul(torch.FromFloats(ofTransitions, L, L).To(d.Device)).Sum()).Scale(1 / float64(W))
+	})
+	report.Loss = loss / float64(W)
+	return report, gradients, err
+}
+
+func (d *crf) labelDense(batch *core.Batch, blocks []*core.Block) (predictions []core.Prediction, err error) {
+	err = d.Infer(batch, blocks, func(rows []torch.Tensor) {
+		decoder, rest := newDecoder(d.dense.chain()), d.dense.scores(blocks, rows).Floats()
+		for _, s := range batch.Sentences {
+			rest = decoder.fill(len(s.Tokens), rest)
+			predictions = decoder.decode(predictions)
+		}
+	})
+	return predictions, err
+}

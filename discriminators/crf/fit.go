@@ -1,0 +1,163 @@
+package crf
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/evoke-nlp/evoke/core"
+)
+
+// A problem is a training set of sparse features. Its parameters are the weights of
+// the table's pairs, and then those of the chain's edges.
+type problem struct {
+	table
+	chain  *chain
+	blocks []*core.Block
+	gold   []int32 // each word's state
+	shards []*shard
+	l2     float64
+}
+
+// A shard is one core's share of the sentences.
+type shard struct {
+	bounds   []int // each sentence's first word, and then the last one's end
+	lattice  lattice
+	loss     float64
+	gradient []float64
+}
+
+func fitSparse(ctx context.Context, set *core.TrainingSet, l1, l2 float64, iterations int) (*sparseModel, error) {
+	p := newProblem(set, l2)
+	weights := make([]float64, len(p.states)+len(p.chain.edges))
+	done, loss, err := minimise(ctx, p.evaluate, weights, l1, iterations)
+	if err != nil {
+		return nil, err
+	}
+	m := p.model(weights)
+	core.Say(ctx, "the CRF has %d weights that are not zero, of %d, after %d iterations (loss %.1f)", len(m.weights), len(p.states), done, loss)
+	return m, nil
+}
+
+func newProblem(set *core.TrainingSet, l2 float64) *problem {
+	p := &problem{blocks: set.Blocks, l2: l2}
+	var all []core.Label
+	for _, s := range set.Sentences {
+		all = append(all, s.Labels...)
+	}
+	labels := slices.Compact(slices.Sorted(slices.Values(append(all, core.Outside))))
+	seen := make([]bool, len(labels)*len(labels))
+	cores := runtime.GOMAXPROCS(0)
+	for _, s := range set.Sentences {
+		if len(p.gold)*cores >= len(p.shards)*len(all) {
+			p.shards = append(p.shards, &shard{bounds: []int{len(p.gold)}})
+		}
+		for t, label := range s.Labels {
+			state, _ := slices.BinarySearch(labels, label)
+			if t > 0 {
+				seen[int(p.gold[len(p.gold)-1])*len(labels)+state] = true
+			}
+			p.gold = append(p.gold, int32(state))
+		}
+		last := p.shards[len(p.shards)-1]
+		last.bounds = append(last.bounds, len(p.gold))
+	}
+	p.chain = newChain(labels, func(from, to int) bool { return seen[from*len(labels)+to] })
+
+	for _, b := range p.blocks {
+		together := make([][]int32, b.Width)
+		for word, state := range p.gold {
+			columns, _ := b.Row(word)
+			for _, column := range columns {
+				if !slices.Contains(together[column], state) {
+					together[column] = append(together[column], state)
+				}
+			}
+		}
+		for _, states := range together {
+			p.starts, p.states = append(p.starts, int32(len(p.states))), append(p.states, states...)
+		}
+	}
+	p.starts = append(p.starts, int32(len(p.states)), int32(len(p.states)+len(labels)))
+	for state := range labels {
+		p.states = append(p.states, int32(state))
+	}
+	return p
+}
+
+// evaluate returns minus the log-likelihood plus the L2 penalty, and sets its gradient.
+func (p *problem) evaluate(weights, gradient []float64) (loss float64) {
+	setWeights(p.chain, weights[len(p.states):])
+	var wg sync.WaitGroup
+	for _, s := range p.shards {
+		wg.Go(func() { p.evaluateShard(s, weights) })
+	}
+	wg.Wait()
+	for i, w := range weights {
+		loss += p.l2 * w * w
+		gradient[i] = 2 * p.l2 * w
+	}
+	for _, s := range p.shards {
+		loss += s.loss
+		floats.Add(gradient, s.gradient)
+	}
+	return loss
+}
+
+func (p *problem) evaluateShard(s *shard, weights []float64) {
+	l, loss, gradient := &s.lattice, 0.0, resized(s.gradient, len(weights))
+	l.chain = p.chain
+	clear(gradient)
+	for i, first := range s.bounds[:len(s.bounds)-1] {
+		l.begin(s.bounds[i+1] - first)
+		for t := range l.T {
+			addScores(l.row(l.score, t), &p.table, weights, p.blocks, first+t)
+		}
+		loss += l.learn(p.gold[first:first+l.T], gradient[len(p.states):])
+		for t := range l.T {
+			p.addGradient(gradient, l.row(l.alpha, t), first+t)
+		}
+	}
+	s.loss, s.gradient = loss, gradient
+}
+
+// addGradient is the transpose of addScores.
+func (p *problem) addGradient(gradient, row []float64, word int) {
+	starts, states := p.starts, p.states
+	for _, b := range p.blocks {
+		columns, values := b.Row(word)
+		for i, column := range columns {
+			for k, end := starts[column], starts[column+1]; k < end; k++ {
+				gradient[k] += row[states[k]] * float64(values[i])
+			}
+		}
+		starts = starts[b.Width:]
+	}
+	for k := starts[0]; k < starts[1]; k++ {
+		gradient[k] += row[states[k]]
+	}
+}
+
+// model keeps the weights that are not zero.
+func (p *problem) model(weights []float64) *sparseModel {
+	L := len(p.chain.labels)
+	m := &sparseModel{table: table{starts: []int32{0}}, transitions: make([]float32, L*L)}
+	for f, end := range p.starts[1:] {
+		for k := p.starts[f]; k < end; k++ {
+			if weights[k] != 0 {
+				m.states, m.weights = append(m.states, p.states[k]), append(m.weights, float32(weights[k]))
+			}
+		}
+		m.starts = append(m.starts, int32(len(m.states)))
+	}
+	for i, e := range p.chain.edges {
+		m.transitions[int(e.from)*L+int(e.to)] = float32(weights[len(p.states)+i])
+	}
+	for _, label := range p.chain.labels {
+		m.labels = append(m.labels, int32(label))
+	}
+	return m
+}

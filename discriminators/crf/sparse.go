@@ -1,0 +1,88 @@
+package crf
+
+import (
+	"path/filepath"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+// A table says which pairs of a feature and a state have a weight: as in CRFsuite, those
+// that occur together in training. The blocks' columns are numbered one after another,
+// and the last feature is a bias that every word has.
+type table struct {
+	starts []int32 // where each feature's pairs start, and then their number
+	states []int32
+}
+
+// addScores adds a word's scores to a row of a lattice.
+func addScores[T float32 | float64](row []float64, t *table, weights []T, blocks []*core.Block, word int) {
+	starts := t.starts
+	for _, b := range blocks {
+		columns, values := b.Row(word)
+		for i, column := range columns {
+			for k, end := starts[column], starts[column+1]; k < end; k++ {
+				row[t.states[k]] += float64(weights[k]) * float64(values[i])
+			}
+		}
+		starts = starts[b.Width:]
+	}
+	for k := starts[0]; k < starts[1]; k++ {
+		row[t.states[k]] += float64(weights[k])
+	}
+}
+
+// A sparseModel is a fitted CRF over sparse features.
+type sparseModel struct {
+	table
+	weights     []float32
+	labels      []int32   // of the states
+	transitions []float32 // [from, to]
+	decoder     *decoder
+}
+
+const sparseFile = "sparse.safetensors"
+
+func (m *sparseModel) arrays() sdk.Arrays {
+	return sdk.Arrays{
+		Floats: map[string]*[]float32{"weights": &m.weights, "transitions": &m.transitions},
+		Ints:   map[string]*[]int32{"starts": &m.starts, "states": &m.states, "labels": &m.labels},
+	}
+}
+
+func (m *sparseModel) save(dir string) error { return m.arrays().Save(filepath.Join(dir, sparseFile)) }
+
+func loadSparse(dir string) (*sparseModel, error) {
+	m := &sparseModel{}
+	return m, m.arrays().Load(filepath.Join(dir, sparseFile))
+}
+
+// chainOf returns the chain with the transitions [from, to] between the labels.
+func chainOf(labels []core.Label, transitions []float32, weighted func(from, to int) bool) *chain {
+	c := newChain(labels, weighted)
+	weights := make([]float32, len(c.edges))
+	for i, e := range c.edges {
+		weights[i] = transitions[int(e.from)*len(labels)+int(e.to)]
+	}
+	setWeights(c, weights)
+	return c
+}
+
+func (m *sparseModel) label(batch *core.Batch, blocks []*core.Block) []core.Prediction {
+	if m.decoder == nil {
+		labels := make([]core.Label, len(m.labels))
+		for i, label := range m.labels {
+			labels[i] = core.Label(label)
+		}
+		m.decoder = newDecoder(chainOf(labels, m.transitions, func(from, to int) bool { return m.transitions[from*len(labels)+to] != 0 }))
+	}
+	d, predictions := m.decoder, make([]core.Prediction, 0, batch.Words())
+	for _, s := range batch.Sentences {
+		d.begin(len(s.Tokens))
+		for t := range s.Tokens {
+			addScores(d.row(d.score, t), &m.table, m.weights, blocks, len(predictions)+t)
+		}
+		predictions = d.decode(predictions)
+	}
+	return predictions
+}

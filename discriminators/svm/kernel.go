@@ -1,0 +1,167 @@
+package svm
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A mask has a bit for each of the commonest features whose value is always 1.
+type mask [4]uint64
+
+// A point is a vector in the form that makes dot products fast: two words share mostly
+// common features, which are counted 64 at a time, and the rest are few.
+type point struct {
+	mask mask
+	rest vector
+}
+
+// A dataset is vectors as points.
+type dataset struct {
+	points []point
+	// place gives each feature its number among the rest, or ^bit, or nowhere.
+	place []int32
+	rests int
+}
+
+const nowhere = 1<<31 - 1
+
+func newDataset(vectors []vector) *dataset {
+	width := 0
+	for _, x := range vectors {
+		if len(x) > 0 {
+			width = max(width, int(x[len(x)-1].feature)+1)
+		}
+	}
+	d := &dataset{place: slices.Repeat([]int32{nowhere}, width)}
+	count, valued := make([]int32, width), make([]bool, width)
+	var used []int32
+	for _, x := range vectors {
+		for _, e := range x {
+			if count[e.feature]++; count[e.feature] == 1 {
+				used = append(used, e.feature)
+			}
+			valued[e.feature] = valued[e.feature] || e.value != 1
+		}
+	}
+	slices.SortStableFunc(used, func(a, b int32) int { return cmp.Compare(count[b], count[a]) })
+	bit := int32(0)
+	for _, f := range used {
+		if bit < 64*int32(len(mask{})) && !valued[f] {
+			d.place[f], bit = ^bit, bit+1
+		} else {
+			d.place[f], d.rests = int32(d.rests), d.rests+1
+		}
+	}
+	d.points = make([]point, len(vectors))
+	for i, x := range vectors {
+		d.points[i], _ = d.point(x)
+	}
+	return d
+}
+
+// point converts any vector. Where it has a value other than 1 for a feature of the
+// mask, which none of the dataset's own has, that entry is returned apart, by its bit.
+func (d *dataset) point(x vector) (p point, odd vector) {
+	for _, e := range x {
+		if int(e.feature) >= len(d.place) {
+			break
+		}
+		switch place := d.place[e.feature]; {
+		case place == nowhere:
+		case place >= 0:
+			p.rest = append(p.rest, entry{place, e.value})
+		case e.value == 1:
+			p.mask[^place/64] |= 1 << (^place % 64)
+		default:
+			odd = append(odd, entry{^place, e.value})
+		}
+	}
+	return p, odd
+}
+
+// An index takes the dot products of a point with each of some points.
+type index struct {
+	masks []mask
+	// postings holds, for each feature of the rest, the points that have it, from starts on.
+	starts   []int32
+	postings []posting
+}
+
+type posting struct {
+	point int32
+	value float32
+}
+
+// index covers the members, which it numbers by their place in that list.
+func (d *dataset) index(members []int) *index {
+	x := &index{masks: make([]mask, len(members)), starts: make([]int32, d.rests+2)}
+	for i, m := range members {
+		x.masks[i] = d.points[m].mask
+		for _, e := range d.points[m].rest {
+			x.starts[e.feature+2]++
+		}
+	}
+	for f := range d.rests {
+		x.starts[f+2] += x.starts[f+1]
+	}
+	x.postings = make([]posting, x.starts[d.rests+1])
+	for i, m := range members {
+		for _, e := range d.points[m].rest {
+			x.postings[x.starts[e.feature+1]] = posting{int32(i), e.value}
+			x.starts[e.feature+1]++
+		}
+	}
+	return x
+}
+
+// kernel sets row[i] to (p·member i + 1)^degree.
+func (x *index) kernel(row []float64, p *point, odd vector, degree int) {
+	row = row[:len(x.masks)]
+	a, b, c, d := p.mask[0], p.mask[1], p.mask[2], p.mask[3]
+	for i := range x.masks {
+		m := &x.masks[i]
+		row[i] = float64(1 + bits.OnesCount64(a&m[0]) + bits.OnesCount64(b&m[1]) + bits.OnesCount64(c&m[2]) + bits.OnesCount64(d&m[3]))
+	}
+	for _, e := range p.rest {
+		for _, other := range x.postings[x.starts[e.feature]:x.starts[e.feature+1]] {
+			row[other.point] += float64(e.value) * float64(other.value)
+		}
+	}
+	for _, e := range odd {
+		for i := range x.masks {
+			row[i] += float64(e.value) * float64(x.masks[i][e.feature/64]>>(e.feature%64)&1)
+		}
+	}
+	switch degree {
+	case 1:
+	case 2:
+		floats.Mul(row, row)
+	default:
+		for i, base := range row {
+			row[i] = power(base, degree)
+		}
+	}
+}
+
+func power(base float64, degree int) float64 {
+	result := base
+	for range degree - 1 {
+		result *= base
+	}
+	return result
+}
+
+// self returns the kernel of a point with itself.
+func (p *point) self(degree int) float64 {
+	dot := 1.0
+	for _, word := range p.mask {
+		dot += float64(bits.OnesCount64(word))
+	}
+	for _, e := range p.rest {
+		dot += float64(e.value) * float64(e.value)
+	}
+	return power(dot, degree)
+}

@@ -1,0 +1,184 @@
+package svm
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A machine decides by bias + Σ coefficient · K(support vector, x).
+type machine struct {
+	support      []int
+	coefficients []float64
+	bias         float64
+}
+
+// A solver maximises the dual of one machine by sequential minimal optimisation, with
+// the choice of pairs of Fan, Chen and Lin (2005). With a[i] = y[i]·alpha[i], the dual is
+//
+//	Σ y[i]·a[i] − ½ Σ Σ a[i]·a[j]·K(i, j),  with Σ a = 0 and low[i] ≤ a[i] ≤ high[i].
+//
+// It is optimal when no a that can rise has a higher slope than one that can fall.
+type solver struct {
+	data     *dataset
+	degree   int
+	c        float64
+	positive []bool
+	all      []float64 // a, of all points
+
+	// Only the active points take part in steps. These slices run over them.
+	active                    []int
+	index                     *index
+	a, low, high, slope, self []float64
+	first, second             []float64 // rows of the kernel
+}
+
+// shrinkEvery is the number of steps after which points far from the margin are set aside.
+const shrinkEvery = 500
+
+func solve(ctx context.Context, data *dataset, positive []bool, degree int, c, tolerance float64) (machine, error) {
+	if !slices.Contains(positive, !positive[0]) { // one class is all there is
+		return machine{bias: map[bool]float64{true: 1, false: -1}[positive[0]]}, nil
+	}
+	n := len(positive)
+	s := &solver{data: data, degree: degree, c: c, positive: positive, all: make([]float64, n), first: make([]float64, n), second: make([]float64, n)}
+	everyone, slopes, known := make([]int, n), make([]float64, n), make([]float64, n)
+	for i := range n {
+		if everyone[i], slopes[i] = i, -1; positive[i] {
+			slopes[i] = 1
+		}
+	}
+	whole := data.index(everyone)
+	// Each round ends by checking the points that were set aside. The first rounds are rough.
+	for goal := max(tolerance, 0.3); ; goal = max(tolerance, goal/20) {
+		s.activate(everyone, slopes, whole)
+		top, bottom, _ := s.extremes()
+		if top-bottom < tolerance {
+			return s.machine(top, bottom), nil
+		}
+		for steps := 0; ; steps++ {
+			if steps%shrinkEvery == 0 {
+				if err := ctx.Err(); err != nil {
+					return machine{}, err
+				}
+				s.shrink()
+			}
+			if !s.step(goal) {
+				break
+			}
+		}
+		s.store()
+		for i, a := range s.all {
+			if a != known[i] {
+				if err := ctx.Err(); err != nil {
+					return machine{}, err
+				}
+				whole.kernel(s.first, &data.points[i], nil, degree)
+				floats.AddScaled(slopes, known[i]-a, s.first)
+				known[i] = a
+			}
+		}
+	}
+}
+
+func (s *solver) activate(points []int, slopes []float64, x *index) {
+	s.active, s.index, s.slope = points, x, slices.Clone(slopes)
+	s.a, s.low, s.high, s.self = s.a[:0], s.low[:0], s.high[:0], s.self[:0]
+	for _, p := range points {
+		low, high := -s.c, 0.0
+		if s.positive[p] {
+			low, high = 0, s.c
+		}
+		s.a, s.low, s.high, s.self = append(s.a, s.all[p]), append(s.low, low), append(s.high, high), append(s.self, s.data.points[p].self(s.degree))
+	}
+}
+
+func (s *solver) store() {
+	for i, p := range s.active {
+		s.all[p] = s.a[i]
+	}
+}
+
+// extremes returns the highest slope of an a that can rise, with its place, and the
+// lowest of one that can fall.
+func (s *solver) extremes() (top, bottom float64, at int) {
+	top, bottom = math.Inf(-1), math.Inf(1)
+	for i, slope := range s.slope {
+		if slope > top && s.a[i] < s.high[i] {
+			top, at = slope, i
+		}
+		if slope < bottom && s.a[i] > s.low[i] {
+			bottom = slope
+		}
+	}
+	return top, bottom, at
+}
+
+// step raises one a and lowers another by as much. It reports false if the active
+// points are already within goal of optimal.
+func (s *solver) step(goal float64) bool {
+	top, bottom, i := s.extremes()
+	if top-bottom < goal {
+		return false
+	}
+	n := len(s.active)
+	first, second := s.first[:n], s.second[:n]
+	s.index.kernel(first, &s.data.points[s.active[i]], nil, s.degree)
+	const flat = 1e-12 // the curvature between two equal points
+	j, rise, curvature := -1, 0.0, 1.0
+	for k, slope := range s.slope {
+		if gap := top - slope; gap > 0 && s.a[k] > s.low[k] {
+			if bend := s.self[i] + s.self[k] - 2*first[k] + flat; gap*gap*curvature > rise*rise*bend {
+				j, rise, curvature = k, gap, max(bend, flat)
+			}
+		}
+	}
+	s.index.kernel(second, &s.data.points[s.active[j]], nil, s.degree)
+	up, down := s.high[i]-s.a[i], s.a[j]-s.low[j]
+	move := min(rise/curvature, up, down)
+	s.a[i], s.a[j] = s.a[i]+move, s.a[j]-move
+	if move == up { // exactly, whatever the rounding
+		s.a[i] = s.high[i]
+	}
+	if move == down {
+		s.a[j] = s.low[j]
+	}
+	floats.AddScaled(s.slope, -move, first)
+	floats.AddScaled(s.slope, move, second)
+	return true
+}
+
+// shrink sets aside the points at a bound that no step could now move, if they are many.
+func (s *solver) shrink() {
+	top, bottom, _ := s.extremes()
+	var kept []int
+	var slopes []float64
+	for i, slope := range s.slope {
+		if idle := s.a[i] == s.low[i] && slope < bottom || s.a[i] == s.high[i] && slope > top; !idle {
+			kept, slopes = append(kept, s.active[i]), append(slopes, slope)
+		}
+	}
+	if 10*len(kept) < 9*len(s.active) {
+		s.store()
+		s.activate(kept, slopes, s.data.index(kept))
+	}
+}
+
+// machine takes the bias from the points on the margin, whose slopes equal it.
+func (s *solver) machine(top, bottom float64) machine {
+	m, sum, free := machine{bias: (top + bottom) / 2}, 0.0, 0
+	for i, a := range s.a {
+		if a != 0 {
+			m.support, m.coefficients = append(m.support, s.active[i]), append(m.coefficients, a)
+		}
+		if s.low[i] < a && a < s.high[i] {
+			sum, free = sum+s.slope[i], free+1
+		}
+	}
+	if free > 0 {
+		m.bias = sum / float64(free)
+	}
+	return m
+}

@@ -1,0 +1,140 @@
+// Package svm is the classifier of STEP (Bethard and Martin, 2006): a support vector
+// machine for each label against the rest, with a polynomial kernel. It labels left to
+// right, from the features of a window of words and the labels given before.
+package svm
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+// Plugin is the plugin "svm".
+var Plugin = sdk.Discriminator[svm]{
+	Name: "svm", Version: "1",
+	Doc:   "support vector machines with a polynomial kernel, labelling left to right",
+	Takes: []core.Features{core.Sparse, core.Dense},
+}
+
+type svm struct {
+	Window    int     `toml:"window" default:"1" min:"0" max:"10" help:"how many words on each side give their features, and on the left their labels"`
+	C         float64 `toml:"c" default:"0.1" min:"1e-9" help:"the penalty on a training word within the margin"`
+	Degree    int     `toml:"degree" default:"2" min:"1" max:"6" help:"d of the kernel (x·y + 1)^d"`
+	Tolerance float64 `toml:"tolerance" default:"0.001" min:"1e-9" max:"1" help:"how far from optimal training may stop, as LIBSVM's -e"`
+
+	labels int // how many the types have
+	model  model
+}
+
+const modelFile = "svm.safetensors"
+
+func (d *svm) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
+	d.labels = setting.Types.Labels()
+	w, err := newWindows(set.Blocks, d.Window, d.labels)
+	if err != nil {
+		return err
+	}
+	var vectors []vector
+	var gold []core.Label
+	for _, s := range set.Sentences {
+		for t := range s.Tokens {
+			vectors = append(vectors, w.vector(vector{}, len(gold), len(s.Tokens), s.Labels[:t]))
+		}
+		gold = append(gold, s.Labels...)
+	}
+	count := map[core.Label]int{core.Outside: 0}
+	for _, label := range gold {
+		count[label]++
+	}
+	// The commonest labels take longest, so they start first.
+	labels := slices.SortedFunc(maps.Keys(count), func(a, b core.Label) int { return cmp.Or(count[b]-count[a], int(a-b)) })
+	data, machines := newDataset(vectors), make([]machine, len(labels))
+	group, solving := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var done atomic.Int32
+	for i, label := range labels {
+		group.Go(func() (err error) {
+			positive := make([]bool, len(gold))
+			for j := range gold {
+				positive[j] = gold[j] == label
+			}
+			if machines[i], err = solve(solving, data, positive, d.Degree, d.C, d.Tolerance); err == nil {
+				core.Say(ctx, "SVM %d of %d, for %s: %d support vectors", done.Add(1), len(labels), setting.Types.Name(label), len(machines[i].support))
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	d.model = newModel(vectors, labels, machines)
+	d.model.prepare()
+	return nil
+}
+
+func (d *svm) Save(_ context.Context, dir string) error {
+	return d.model.arrays().Save(filepath.Join(dir, modelFile))
+}
+
+func (d *svm) Load(_ context.Context, setting core.Setting, dir string) error {
+	d.labels = setting.Types.Labels()
+	if err := d.model.arrays().Load(filepath.Join(dir, modelFile)); err != nil {
+		return err
+	}
+	d.model.prepare()
+	return nil
+}
+
+func (d *svm) Label(_ context.Context, batch *core.Batch, blocks []*core.Block) ([]core.Prediction, error) {
+	w, err := newWindows(blocks, d.Window, d.labels)
+	if err != nil {
+		return nil, err
+	}
+	predictions, first := make([]core.Prediction, batch.Words()), 0
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, s := range batch.Sentences {
+		start := first
+		first += len(s.Tokens)
+		group.Go(func() error {
+			decide, previous := d.model.decider(d.Degree), core.Outside
+			var given []core.Label
+			var x vector
+			for t := range s.Tokens {
+				x = w.vector(x, start, len(s.Tokens), given)
+				predictions[start+t] = d.choose(decide(x), previous)
+				previous = predictions[start+t].Label
+				given = append(given, previous)
+			}
+			return nil
+		})
+	}
+	return predictions, group.Wait()
+}
+
+// choose returns the label with the highest decision value, of those that may follow
+// previous. Its score is its share in their softmax, which is not a calibrated probability.
+func (d *svm) choose(decisions []float64, previous core.Label) core.Prediction {
+	best, top, sum := core.Outside, math.Inf(-1), 0.0
+	for i, value := range decisions {
+		if label := core.Label(d.model.labels[i]); label.MayFollow(previous) && value > top {
+			best, top = label, value
+		}
+	}
+	for i, value := range decisions {
+		if core.Label(d.model.labels[i]).MayFollow(previous) {
+			sum += math.Exp(2 * (value - top))
+		}
+	}
+	return core.Prediction{Label: best, Score: float32(1 / sum)}
+}

@@ -1,0 +1,101 @@
+package svm
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/evoke-nlp/evoke/core"
+)
+
+// A vector is sparse, with its features in order and each only once.
+type vector []entry
+
+type entry struct {
+	feature int32
+	value   float32
+}
+
+// windows makes the vector of a word from the rows of the words around it.
+type windows struct {
+	rows  []vector // all blocks' features of each word
+	reach int
+	// Each place in the window has width features: the blocks' columns, then one for
+	// each label, then one that says that the place is outside the sentence.
+	columns, width int
+}
+
+func newWindows(blocks []*core.Block, reach, labels int) (*windows, error) {
+	w := &windows{reach: reach}
+	for _, b := range blocks {
+		words := b.Rows()
+		if b.Pieces != nil {
+			words = len(b.Pieces)
+		}
+		if w.rows == nil {
+			w.rows = make([]vector, words)
+		}
+		rest := b.Values
+		for word := range words {
+			if b.Form() == core.Sparse {
+				columns, values := b.Row(word)
+				for i, column := range columns {
+					w.rows[word] = append(w.rows[word], entry{int32(w.columns) + column, values[i]})
+				}
+				continue
+			}
+			pieces := 1
+			if b.Pieces != nil {
+				pieces = int(b.Pieces[word])
+			}
+			for i, value := range rest[:pieces*b.Width] { // merge adds the pieces up to their mean
+				if value != 0 {
+					w.rows[word] = append(w.rows[word], entry{int32(w.columns + i%b.Width), value / float32(pieces)})
+				}
+			}
+			rest = rest[pieces*b.Width:]
+		}
+		w.columns += b.Width
+	}
+	if w.width = w.columns + labels + 1; (2*reach+1)*w.width > math.MaxInt32 {
+		return nil, errors.New("the window has more than 2³¹ features; make it narrower")
+	}
+	for word, row := range w.rows {
+		w.rows[word] = merge(row)
+	}
+	return w, nil
+}
+
+func merge(row vector) vector {
+	slices.SortStableFunc(row, func(a, b entry) int { return cmp.Compare(a.feature, b.feature) })
+	merged := row[:0]
+	for _, e := range row {
+		if n := len(merged); n > 0 && merged[n-1].feature == e.feature {
+			merged[n-1].value += e.value
+		} else {
+			merged = append(merged, e)
+		}
+	}
+	return merged
+}
+
+// vector writes over x the vector of the word that follows the given labels, in a
+// sentence of so many words that starts at row first.
+func (w *windows) vector(x vector, first, words int, given []core.Label) vector {
+	x = x[:0]
+	for place := range 2*w.reach + 1 {
+		t, base := len(given)+place-w.reach, int32(place*w.width)
+		if t < 0 || t >= words {
+			x = append(x, entry{base + int32(w.width) - 1, 1})
+			continue
+		}
+		for _, e := range w.rows[first+t] {
+			x = append(x, entry{base + e.feature, e.value})
+		}
+		if t < len(given) {
+			x = append(x, entry{base + int32(w.columns) + int32(given[t]), 1})
+		}
+	}
+	return x
+}

@@ -1,0 +1,168 @@
+// Package lexical is a semantic extractor of named features: those of STEP (Bethard
+// and Martin, 2006), class by class, and word shape.
+package lexical
+
+import (
+	"context"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/extractors/lexical/wordnet"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+// Plugin is the plugin "lexical".
+var Plugin = sdk.Semantic[lexical]{
+	Name: "lexical", Version: "1",
+	Doc: "a word's text, affixes and shape, and STEP's features from its parse and from WordNet",
+}
+
+type lexical struct {
+	Text          bool `toml:"text" default:"true" help:"the word"`
+	Neighbours    int  `toml:"neighbours" default:"2" min:"0" max:"9" help:"with text: how many words on each side too"`
+	Lowercase     bool `toml:"lowercase" default:"true" help:"put text and affixes in lower case"`
+	Affix         bool `toml:"affix" default:"true" help:"the first and last characters, and the nominalisation suffix"`
+	ShortestAffix int  `toml:"shortest_affix" default:"2" min:"1" max:"4" help:"with affix: they have from this many characters to four"`
+	Shape         bool `toml:"shape" default:"true" help:"the pattern of capitals, small letters and digits"`
+
+	Morphology bool `toml:"morphology" needs:"tag" help:"the stem and the root verb, from WordNet"`
+	RootVerb   bool `toml:"root_verb" default:"true" help:"with morphology: false leaves only the stem"`
+	WordClass  bool `toml:"word_class" needs:"tag,lemma,head,dependency" help:"the part of speech, the chunk and the word cluster"`
+	Clusters   int  `toml:"clusters" default:"64" min:"0" max:"1024" help:"with word_class: how many clusters of verbs, and of nouns; 0 for none"`
+	Governing  bool `toml:"governing" needs:"tag,lemma,head,dependency" help:"the light verb, and the determiner types of the word's phrase and of its subject"`
+	Determiner bool `toml:"determiner" default:"true" help:"with governing: false leaves out the determiner type of the word's own phrase"`
+	Temporal   bool `toml:"temporal" needs:"tag,lemma,head,dependency,time" help:"the time chunk, the temporal preposition and the modifying time expression"`
+	Negation   bool `toml:"negation" needs:"tag,lemma,head,dependency" help:"the negative particle that modifies the word"`
+	WordNet    bool `toml:"wordnet" help:"which of the chosen WordNet roots the word falls under"`
+	Roots      int  `toml:"roots" default:"10" min:"1" max:"64" help:"with wordnet: how many roots are chosen on the training set"`
+
+	WordNetFolder string `toml:"wordnet_folder" path:"folder" help:"WordNet 3's database files; if empty, they are found or installed"`
+
+	learnt learnt
+}
+
+// learnt is what a model keeps, so that it needs no WordNet.
+type learnt struct {
+	Lexicon *wordnet.Lexicon `json:"lexicon,omitempty"`
+	// Verbs and Nouns give lemmas their clusters.
+	Verbs map[string]int `json:"verbs,omitempty"`
+	Nouns map[string]int `json:"nouns,omitempty"`
+}
+
+const learntFile = "lexicon.json"
+
+func (x *lexical) usesWordNet() bool { return x.Morphology || x.WordNet }
+
+func (x *lexical) Prepare(ctx context.Context) error {
+	if !x.usesWordNet() {
+		return nil
+	}
+	dir, err := wordnet.Find(ctx, x.WordNetFolder)
+	if err == nil {
+		core.Say(ctx, "found WordNet in %s", dir)
+	}
+	return err
+}
+
+func (x *lexical) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
+	if x.WordClass && x.Clusters > 0 {
+		pairs, err := verbsAndObjects(set.Sentences, set.Unlabelled)
+		if err != nil {
+			return err
+		}
+		x.learnt.Verbs, x.learnt.Nouns = cocluster(pairs, x.Clusters, setting.Seed)
+		core.Say(ctx, "clustered %d verbs and %d nouns, from %d direct objects", len(x.learnt.Verbs), len(x.learnt.Nouns), len(pairs))
+	}
+	if !x.usesWordNet() {
+		return nil
+	}
+	db, err := wordnet.Open(ctx, x.WordNetFolder)
+	if err != nil {
+		return err
+	}
+	if x.learnt.Lexicon = db.Lexicon; x.WordNet {
+		counts := map[string]wordnet.Count{}
+		for _, s := range set.Sentences {
+			for i, token := range s.Tokens {
+				c := counts[token.Text]
+				if c.All++; s.Labels[i] != core.Outside {
+					c.Events++
+				}
+				counts[token.Text] = c
+			}
+		}
+		db.ChooseRoots(counts, x.Roots)
+		core.Say(ctx, "the WordNet roots are %s", strings.Join(db.Roots, ", "))
+	}
+	return nil
+}
+
+func (x *lexical) Save(_ context.Context, dir string) error {
+	return sdk.SaveJSON(filepath.Join(dir, learntFile), x.learnt)
+}
+
+func (x *lexical) Load(_ context.Context, _ core.Setting, dir string) error {
+	return sdk.LoadJSON(filepath.Join(dir, learntFile), &x.learnt)
+}
+
+func (x *lexical) Extract(_ context.Context, s sdk.Sentence, out *sdk.Features) error {
+	x.surface(s, out)
+	for i, token := range s.Tokens {
+		if x.Morphology {
+			stem, verb := x.learnt.Lexicon.Stem(token.Text, s.Layers[core.LayerTag][i])
+			if out.Set(i, "stem", stem); x.RootVerb {
+				setIfAny(out, i, "root_verb", verb)
+			}
+		}
+		if x.WordNet {
+			for root := range x.learnt.Lexicon.RootsOf(token.Text) {
+				out.Set(i, "under", root)
+			}
+		}
+	}
+	if !x.WordClass && !x.Governing && !x.Temporal && !x.Negation {
+		return nil
+	}
+	p, err := newParse(s)
+	if err != nil {
+		return err
+	}
+	for i := range s.Tokens {
+		x.syntax(p, i, out)
+	}
+	return nil
+}
+
+func (x *lexical) syntax(p *parse, i int, out *sdk.Features) {
+	if x.WordClass {
+		out.Set(i, "tag", p.tag[i])
+		out.Set(i, "chunk", p.chunk(i))
+		if cluster, ok := x.learnt.Verbs[p.lemma[i]]; ok && p.isVerb(i) {
+			out.Set(i, "verb_cluster", strconv.Itoa(cluster))
+		} else if cluster, ok := x.learnt.Nouns[p.lemma[i]]; ok && p.isNoun(i) {
+			out.Set(i, "noun_cluster", strconv.Itoa(cluster))
+		}
+	}
+	if x.Governing {
+		setIfAny(out, i, "light_verb", p.lightVerb(i))
+		if setIfAny(out, i, "subject_determiner", p.subjectDeterminer(i)); x.Determiner {
+			setIfAny(out, i, "determiner", p.determiner(i))
+		}
+	}
+	if x.Temporal {
+		out.Set(i, "time_chunk", p.time[i])
+		setIfAny(out, i, "temporal_preposition", p.temporalPreposition(i))
+		setIfAny(out, i, "time_modifier", p.timeModifier(i))
+	}
+	if x.Negation {
+		setIfAny(out, i, "negation", p.negation(i))
+	}
+}
+
+func setIfAny(out *sdk.Features, word int, key, value string) {
+	if value != "" {
+		out.Set(word, key, value)
+	}
+}

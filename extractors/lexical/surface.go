@@ -1,0 +1,86 @@
+package lexical
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+var (
+	prefixKeys = [...]string{1: "prefix1", "prefix2", "prefix3", "prefix4"}
+	suffixKeys = [...]string{1: "suffix1", "suffix2", "suffix3", "suffix4"}
+	beforeKeys = strings.Fields("word word-1 word-2 word-3 word-4 word-5 word-6 word-7 word-8 word-9")
+	afterKeys  = strings.Fields("word word+1 word+2 word+3 word+4 word+5 word+6 word+7 word+8 word+9")
+)
+
+// surface adds the features that need nothing but the words.
+func (x *lexical) surface(s sdk.Sentence, out *sdk.Features) {
+	words := make([]string, len(s.Tokens))
+	for i, token := range s.Tokens {
+		if words[i] = token.Text; x.Lowercase {
+			words[i] = strings.ToLower(token.Text)
+		}
+	}
+	at := func(i int) string {
+		if i < 0 || i >= len(words) {
+			return ""
+		}
+		return words[i]
+	}
+	for i, word := range words {
+		if x.Text {
+			out.Set(i, "word", word)
+			for d := 1; d <= x.Neighbours; d++ {
+				out.Set(i, beforeKeys[d], at(i-d))
+				out.Set(i, afterKeys[d], at(i+d))
+			}
+		}
+		if x.Affix {
+			end, start := 0, len(word)
+			for n := 1; n < len(prefixKeys); n++ { // a shorter word is its own affix
+				_, first := utf8.DecodeRuneInString(word[end:])
+				_, last := utf8.DecodeLastRuneInString(word[:start])
+				if end, start = end+first, start-last; n >= x.ShortestAffix {
+					out.Set(i, prefixKeys[n], word[:end])
+					out.Set(i, suffixKeys[n], word[start:])
+				}
+			}
+			setIfAny(out, i, "nominalisation", nominalisation(word))
+		}
+		if x.Shape {
+			out.Set(i, "shape", shape(s.Tokens[i].Text))
+		}
+	}
+}
+
+// nominalisation returns the suffix, if any, by which the word could be a verb made a noun.
+func nominalisation(word string) string {
+	singular := strings.TrimSuffix(strings.ToLower(word), "s")
+	for _, suffix := range [...]string{"ing", "ion", "ment", "nce"} {
+		if strings.HasSuffix(singular, suffix) {
+			return suffix
+		}
+	}
+	return ""
+}
+
+// shape writes X for a run of capitals, x for small letters and d for digits: "Xx", "X-d".
+func shape(word string) string {
+	pattern, last := make([]byte, 0, 16), rune(0)
+	for _, r := range word {
+		switch {
+		case unicode.IsUpper(r):
+			r = 'X'
+		case unicode.IsLetter(r):
+			r = 'x'
+		case unicode.IsDigit(r):
+			r = 'd'
+		}
+		if r != last {
+			pattern, last = utf8.AppendRune(pattern, r), r
+		}
+	}
+	return string(pattern)
+}

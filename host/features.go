@@ -1,0 +1,88 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/evoke-nlp/evoke/core"
+)
+
+// annotate adds the annotators' layers to the sentences, in place.
+func (t *team) annotate(ctx context.Context, sentences []core.Sentence) error {
+	for _, m := range t.annotators {
+		for some := range batches(sentences, len(sentences), taggingWords) {
+			err := m.call(ctx, func(ctx context.Context, m *member) error {
+				layers, err := m.running.(core.Annotator).Annotate(ctx, &core.Batch{Sentences: some})
+				if err != nil {
+					return err
+				}
+				return distribute(layers, m.Description.Layers, &core.Batch{Sentences: some})
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// distribute gives each sentence its part of the named layers.
+func distribute(layers core.Layers, names []string, batch *core.Batch) error {
+	for _, name := range names {
+		values := layers[name]
+		if len(values) != batch.Words() {
+			return fmt.Errorf("its layer %q has %d values for %d words", name, len(values), batch.Words())
+		}
+		for i := range batch.Sentences {
+			s := &batch.Sentences[i]
+			if s.Layers == nil {
+				s.Layers = core.Layers{}
+			}
+			s.Layers[name], values = values[:len(s.Tokens)], values[len(s.Tokens):]
+		}
+	}
+	return nil
+}
+
+// extract returns each extractor's block.
+func (t *team) extract(ctx context.Context, batch *core.Batch) ([]*core.Block, error) {
+	blocks := make([]*core.Block, len(t.extractors))
+	return blocks, together(ctx, t.extractors, func(ctx context.Context, m *member) error {
+		block, err := m.running.(core.Extractor).Extract(ctx, batch)
+		if err == nil {
+			err = block.Check(batch.Words())
+		}
+		if err == nil && block.Form() != m.Description.Gives {
+			err = fmt.Errorf("its block is %s, but its description says %s", block.Form(), m.Description.Gives)
+		}
+		blocks[slices.Index(t.extractors, m)] = block
+		return err
+	})
+}
+
+// extractAll is like extract, for more sentences than fit in a batch.
+func (t *team) extractAll(ctx context.Context, sentences []core.Sentence) ([]*core.Block, error) {
+	all := make([]*core.Block, len(t.extractors))
+	for i := range all {
+		all[i] = &core.Block{}
+	}
+	words := 0
+	for some := range batches(sentences, len(sentences), taggingWords) {
+		batch := &core.Batch{Sentences: some}
+		blocks, err := t.extract(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for i, b := range blocks {
+			all[i].Append(b)
+		}
+		words += batch.Words()
+	}
+	for i, b := range all {
+		if err := b.Check(words); err != nil {
+			return nil, t.extractors[i].blame(fmt.Errorf("its blocks differ in kind from batch to batch: %w", err))
+		}
+	}
+	return all, nil
+}

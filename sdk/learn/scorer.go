@@ -1,0 +1,88 @@
+package learn
+
+import (
+	"fmt"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk/torch"
+)
+
+// A Scorer is a linear map from all of a pipeline's blocks to a score for each label.
+type Scorer struct {
+	// LayerNorm normalises the dense blocks together first. ZeroUnknown then sets a
+	// block back to zero for a word that its extractor does not know.
+	LayerNorm, ZeroUnknown bool
+
+	widths []int          // of the dense blocks
+	u      torch.Tensor   // [labels, the sum of widths]
+	tables []torch.Tensor // [width, labels] for each sparse block
+}
+
+// AddTo adds the scorer's weights to w. Call it in the build function of [Weights.Begin].
+func (s *Scorer) AddTo(w *Weights, inputs []core.Input, labels int) {
+	total := 0
+	for i, in := range inputs {
+		if in.Form == core.Sparse {
+			s.tables = append(s.tables, w.Add(fmt.Sprintf("sparse.%d", i), Decaying, torch.Zeros(in.Width, labels)))
+		} else {
+			s.widths, total = append(s.widths, in.Width), total+in.Width
+		}
+	}
+	if total > 0 {
+		s.u = w.Add("U", Decaying, torch.Normal(0.02, labels, total))
+	}
+}
+
+// Scores returns [pieces, labels], given the rows that [Discriminator] passes.
+func (s *Scorer) Scores(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
+	var dense []*core.Block
+	var parts, terms []torch.Tensor
+	for i, b := range blocks {
+		if b.Form() == core.Sparse {
+			terms = append(terms, pieces.Spread(sparseProduct(b, s.tables[len(terms)])))
+		} else {
+			dense, parts = append(dense, b), append(parts, pieces.Align(b, rows[i]))
+		}
+	}
+	if s.LayerNorm && dense != nil {
+		parts = torch.Cat(1, parts...).LayerNorm(torch.Tensor{}, torch.Tensor{}, 1e-5).Split(1, s.widths...)
+	}
+	// The product is taken block by block, so that zeroing costs a number a label and not a block's width.
+	for i, b := range dense {
+		own := torch.Call("linear", parts[i], s.u.Split(1, s.widths...)[i])
+		if s.ZeroUnknown && b.Known != nil {
+			own = own.Mul(pieces.Spread(indicator(b.Known).To(own.Device())))
+		}
+		terms = append(terms, own)
+	}
+	sum := terms[0]
+	for _, term := range terms[1:] {
+		sum = sum.Add(term)
+	}
+	return sum
+}
+
+// sparseProduct returns a sparse block times table [width, labels].
+func sparseProduct(b *core.Block, table torch.Tensor) torch.Tensor {
+	columns, words := make([]int, 0, len(b.Columns)), make([]int, 0, len(b.Columns))
+	for word := range b.Ends {
+		own, _ := b.Row(word)
+		for _, column := range own {
+			columns, words = append(columns, int(column)), append(words, word)
+		}
+	}
+	device := table.Device()
+	terms := table.Rows(torch.FromInts(columns).To(device)).Mul(torch.FromFloats(b.Values, len(b.Values), 1).To(device))
+	return torch.Call("index_add", torch.Call("new_zeros", table, []int{b.Rows(), table.Shape()[1]}), 0, torch.FromInts(words).To(device), terms)
+}
+
+// indicator returns [words, 1], with ones for true.
+func indicator(flags []bool) torch.Tensor {
+	values := make([]float32, len(flags))
+	for i, flag := range flags {
+		if flag {
+			values[i] = 1
+		}
+	}
+	return torch.FromFloats(values, len(values), 1)
+}
