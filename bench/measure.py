@@ -6,10 +6,13 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
+
+BENCH = Path(__file__).resolve().parent
 
 
 @dataclass
@@ -30,7 +33,7 @@ def memory(pid: int) -> int:
     return 0
 
 
-def measure(command: list[str | Path], mark: str = "(?!)") -> Measure:
+def measure(command: Sequence[str | Path], mark: str = "(?!)") -> Measure:
     result, done, began = Measure(), threading.Event(), time.perf_counter()
     samples = [0]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
@@ -51,3 +54,15 @@ def measure(command: list[str | Path], mark: str = "(?!)") -> Measure:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{result.log}")
     result.seconds, result.peak = time.perf_counter() - began, max(samples)
     return result
+
+
+def output(command: Sequence[str | Path]) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def binary(given: str | None, work: Path) -> str:
+    """Returns the evoke that was given, or builds one."""
+    if not given:
+        given = str(work / "evoke")
+        subprocess.run(["go", "build", "-o", given, "./cmd/evoke"], cwd=BENCH.parent, check=True)
+    return given

@@ -11,7 +11,7 @@ import (
 // annotate adds the annotators' layers to the sentences, in place.
 func (t *team) annotate(ctx context.Context, sentences []core.Sentence) error {
 	for _, m := range t.annotators {
-		for some := range batches(sentences, len(sentences), taggingWords) {
+		for some := range batches(sentences, len(sentences), t.batchWords()) {
 			err := m.call(ctx, func(ctx context.Context, m *member) error {
 				layers, err := m.running.(core.Annotator).Annotate(ctx, &core.Batch{Sentences: some})
 				if err != nil {
@@ -68,7 +68,7 @@ func (t *team) extractAll(ctx context.Context, sentences []core.Sentence) ([]*co
 		all[i] = &core.Block{}
 	}
 	words := 0
-	for some := range batches(sentences, len(sentences), taggingWords) {
+	for some := range batches(sentences, len(sentences), t.batchWords()) {
 		batch := &core.Batch{Sentences: some}
 		blocks, err := t.extract(ctx, batch)
 		if err != nil {

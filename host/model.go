@@ -14,7 +14,7 @@ import (
 
 // A Model is a loaded model. Many goroutines may use it at once.
 type Model struct {
-	mu       sync.RWMutex // shared by the batches under way
+	mu       sync.RWMutex // shared by the calls under way
 	team     *team
 	renaming core.Renaming
 	closed   bool
@@ -54,7 +54,12 @@ func (m *Model) Types() core.Types { return slices.Clone(m.team.types) }
 
 // Tag returns copies of the documents, with predicted triggers in place of their own.
 func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document, error) {
-	return tag(ctx, m.label, m.team.types, docs)
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if m.closed {
+		return nil, errors.New("the model is closed")
+	}
+	return m.team.tag(ctx, docs)
 }
 
 // Gold returns copies of labelled documents, with their types renamed as in training.
@@ -67,15 +72,6 @@ func (m *Model) Evaluate(ctx context.Context, gold ...core.Document) (*score.Sco
 		return nil, err
 	}
 	return score.Documents(m.Gold(gold...), tagged), nil
-}
-
-func (m *Model) label(ctx context.Context, batch *core.Batch) ([]core.Prediction, error) {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	if m.closed {
-		return nil, errors.New("the model is closed")
-	}
-	return m.team.label(ctx, batch)
 }
 
 // Close ends the model's plugins.

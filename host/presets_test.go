@@ -15,6 +15,7 @@ func pipelineOf(t *testing.T, text string, overrides ...string) (*pipeline.Pipel
 	return inProcess().Pipeline(t.Context(), path, overrides...)
 }
 
+// Presets that need spaCy or a download are only checked here.
 func TestEveryPresetIsValid(t *testing.T) {
 	h := inProcess()
 	for _, name := range h.PresetNames() {

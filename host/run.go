@@ -143,7 +143,7 @@ func (r *run) score(ctx context.Context) (*score.Scores, error) {
 	if len(r.data.dev) == 0 {
 		return nil, nil
 	}
-	tagged, err := tag(ctx, r.team.label, r.data.types, r.data.dev)
+	tagged, err := r.team.tag(ctx, r.data.dev)
 	if err != nil {
 		return nil, err
 	}

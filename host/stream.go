@@ -37,21 +37,42 @@ func (m *Model) TagStream(ctx context.Context, docs iter.Seq2[core.Document, err
 			}
 		}
 	}()
-	for more := true; more; {
-		var window []core.Document
-		window, more = gather(ctx, arrivals)
-		if err := ctx.Err(); err != nil {
-			return err
+	// One window is tagged while the one before it ends and is emitted, and the next is read.
+	type outcome struct {
+		docs []core.Document
+		err  error
+	}
+	pending := make(chan chan outcome, 1)
+	go func() {
+		defer close(pending)
+		for more := true; more; {
+			var window []core.Document
+			window, more = gather(ctx, arrivals)
+			done := make(chan outcome, 1)
+			select {
+			case pending <- done:
+			case <-ctx.Done():
+				return
+			}
+			go func() {
+				tagged, err := m.Tag(ctx, window...)
+				done <- outcome{tagged, err}
+			}()
 		}
-		tagged, err := m.Tag(ctx, window...)
-		if err != nil {
-			return err
+	}()
+	for done := range pending {
+		tagged := <-done
+		if tagged.err != nil {
+			return tagged.err
 		}
-		for _, d := range tagged {
+		for _, d := range tagged.docs {
 			if err := emit(d); err != nil {
 				return err
 			}
 		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	return readErr
 }

@@ -13,12 +13,17 @@ import (
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
-const (
-	// taggingWords is how many words are tagged in one call.
-	taggingWords = 1024
-	// batchesAtOnce keeps each component at work while the others are.
-	batchesAtOnce = 3
-)
+// batchesAtOnce keeps each component at work while the others are.
+const batchesAtOnce = 3
+
+// batchWords returns how many words go into one call outside training. Sparse features
+// are so cheap that the calls themselves would be much of the time.
+func (t *team) batchWords() int {
+	if slices.ContainsFunc(t.extractors, func(m *member) bool { return m.Description.Gives == core.Dense }) {
+		return 1024
+	}
+	return 4096
+}
 
 // batches cuts sentences into runs of at most so many sentences and words, but never
 // fewer than one sentence.
@@ -37,11 +42,8 @@ func batches(all []core.Sentence, sentences, words int) iter.Seq[[]core.Sentence
 	}
 }
 
-// A labeller predicts a label for each word of a batch.
-type labeller func(context.Context, *core.Batch) ([]core.Prediction, error)
-
 // tag returns copies of the documents with predicted triggers in place of their own.
-func tag(ctx context.Context, label labeller, types core.Types, docs []core.Document) ([]core.Document, error) {
+func (t *team) tag(ctx context.Context, docs []core.Document) ([]core.Document, error) {
 	tagged := slices.Clone(docs)
 	var sentences []core.Sentence
 	for i, d := range docs {
@@ -56,18 +58,18 @@ func tag(ctx context.Context, label labeller, types core.Types, docs []core.Docu
 	group, labelling := errgroup.WithContext(ctx)
 	group.SetLimit(batchesAtOnce)
 	var adding sync.Mutex
-	for batch := range batches(sentences, len(sentences), taggingWords) {
+	for batch := range batches(sentences, len(sentences), t.batchWords()) {
 		group.Go(func() error {
-			predictions, err := label(labelling, &core.Batch{Sentences: batch})
+			predictions, err := t.label(labelling, &core.Batch{Sentences: batch})
 			if err != nil {
 				return err
 			}
 			adding.Lock()
 			defer adding.Unlock()
 			for _, s := range batch {
-				for _, t := range types.Decode(s.Tokens, predictions[:len(s.Tokens)]) {
-					t.Score = math.Round(t.Score*1e4) / 1e4
-					tagged[s.Document].Triggers = append(tagged[s.Document].Triggers, t)
+				for _, found := range t.types.Decode(s.Tokens, predictions[:len(s.Tokens)]) {
+					found.Score = math.Round(found.Score*1e4) / 1e4
+					tagged[s.Document].Triggers = append(tagged[s.Document].Triggers, found)
 				}
 				predictions = predictions[len(s.Tokens):]
 			}

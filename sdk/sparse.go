@@ -2,8 +2,7 @@ package sdk
 
 import (
 	"context"
-	"io"
-	"path/filepath"
+	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -24,11 +23,21 @@ type Features struct {
 	growing bool
 	words   [][]entry
 	name    []byte
+
+	// For Reuse: the features of each key, and those being added around the word centre.
+	kept      map[string][]placed
+	recording *[]placed
+	centre    int
 }
 
 type entry struct {
 	column int32
 	value  float32
+}
+
+type placed struct {
+	entry
+	offset int32
 }
 
 // Add gives a word, numbered from 0, a feature with a value.
@@ -43,13 +52,39 @@ func (f *Features) Set(word int, key, value string) {
 	f.add(word, 1)
 }
 
+// Reuse calls add, which adds the features that depend on key alone, such as a word's
+// text. They may be of that word or of its neighbours, even those past the sentence's
+// ends. For a key that it has seen, Reuse repeats them around word without the call.
+func (f *Features) Reuse(word int, key string, add func()) {
+	const most = 200_000
+	entries, ok := f.kept[key]
+	if !ok {
+		if f.kept == nil || len(f.kept) == most {
+			f.kept = map[string][]placed{}
+		}
+		f.recording, f.centre = &[]placed{}, word
+		add()
+		entries, f.recording = *f.recording, nil
+		f.kept[strings.Clone(key)] = entries
+	}
+	for _, e := range entries {
+		if at := word + int(e.offset); at >= 0 && at < len(f.words) {
+			f.words[at] = append(f.words[at], e.entry)
+		}
+	}
+}
+
 func (f *Features) add(word int, value float32) {
 	column, known := f.columns[string(f.name)]
 	if !known && f.growing {
 		column, known = int32(len(f.columns)), true
 		f.columns[string(f.name)] = column
 	}
-	if known && value != 0 {
+	switch {
+	case !known || value == 0:
+	case f.recording != nil:
+		*f.recording = append(*f.recording, placed{entry{column, value}, int32(word - f.centre)})
+	default:
 		f.words[word] = append(f.words[word], entry{column, value})
 	}
 }
@@ -85,86 +120,4 @@ func (f *Features) names() []string {
 		names[column] = name
 	}
 	return names
-}
-
-// numbered makes a component of a [SparseExtractor].
-type numbered struct {
-	inner    SparseExtractor
-	features Features
-}
-
-const namesFile = "features.json"
-
-func (n *numbered) Extract(ctx context.Context, batch *core.Batch) (*core.Block, error) {
-	words := batch.Words()
-	b := &core.Block{
-		Width: max(1, len(n.features.columns)), Ends: make([]int32, 0, words),
-		Columns: make([]int32, 0, 16*words), Values: make([]float32, 0, 16*words),
-	}
-	for _, s := range batch.Sentences {
-		if err := n.features.gather(ctx, n.inner, s); err != nil {
-			return nil, err
-		}
-		for _, entries := range n.features.words {
-			for _, e := range entries {
-				b.Columns, b.Values = append(b.Columns, e.column), append(b.Values, e.value)
-			}
-			b.Ends = append(b.Ends, int32(len(b.Values)))
-		}
-	}
-	return b, nil
-}
-
-func (n *numbered) Prepare(ctx context.Context) error {
-	if inner, ok := n.inner.(core.Preparer); ok {
-		return inner.Prepare(ctx)
-	}
-	return nil
-}
-
-func (n *numbered) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
-	if inner, ok := n.inner.(core.Fitter); ok {
-		if err := inner.Fit(ctx, setting, set); err != nil {
-			return err
-		}
-	}
-	n.features = Features{columns: map[string]int32{}, growing: true}
-	for _, s := range set.Sentences {
-		if err := n.features.gather(ctx, n.inner, s); err != nil {
-			return err
-		}
-	}
-	n.features.growing = false
-	return nil
-}
-
-func (n *numbered) Save(ctx context.Context, dir string) error {
-	if inner, ok := n.inner.(core.Fitter); ok {
-		if err := inner.Save(ctx, dir); err != nil {
-			return err
-		}
-	}
-	return SaveJSON(filepath.Join(dir, namesFile), n.features.names())
-}
-
-func (n *numbered) Load(ctx context.Context, setting core.Setting, dir string) error {
-	if inner, ok := n.inner.(core.Fitter); ok {
-		if err := inner.Load(ctx, setting, dir); err != nil {
-			return err
-		}
-	}
-	var names []string
-	err := LoadJSON(filepath.Join(dir, namesFile), &names)
-	n.features.columns = make(map[string]int32, len(names))
-	for column, name := range names {
-		n.features.columns[name] = int32(column)
-	}
-	return err
-}
-
-func (n *numbered) Close() error {
-	if inner, ok := n.inner.(io.Closer); ok {
-		return inner.Close()
-	}
-	return nil
 }

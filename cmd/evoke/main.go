@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -28,6 +29,9 @@ type app struct {
 func main() { os.Exit(run()) }
 
 func run() int {
+	// The heap is small and turns over fast, so the collector would run all the time. It
+	// counts this memory, which is never touched and so takes none.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	a := &app{console: newConsole(os.Stderr)}
 	var err error
 	if len(os.Args) == 3 && os.Args[1] == servePlugin {

@@ -24,9 +24,6 @@ var jsonLines = &format{
 	read: func(r *reading, in *source) error { return readRecords(r, in, jsonDocument) },
 }
 
-// wordsKey holds each sentence's words as [start, end] pairs.
-const wordsKey = "word_offsets"
-
 type jsonTrigger struct {
 	Start, End *int
 	Text       *string
@@ -36,13 +33,14 @@ type jsonTrigger struct {
 
 func jsonDocument(rec record) (doc core.Document, err error) {
 	var triggers []jsonTrigger
-	var words [][][]int
+	words := rec[wordsKey]
+	delete(rec, wordsKey)
 	for key := range rec {
 		if key != "triggers" && rec["triggers"] == nil && strings.EqualFold(key, "triggers") {
 			return doc, fmt.Errorf(`write %q as "triggers", in lower case`, key)
 		}
 	}
-	if err := errors.Join(rec.need("text", &doc.Text), rec.take("triggers", &triggers), rec.take(wordsKey, &words)); err != nil {
+	if err := errors.Join(rec.need("text", &doc.Text), rec.take("triggers", &triggers)); err != nil {
 		return doc, err
 	}
 	if len(rec) > 0 {
@@ -55,18 +53,8 @@ func jsonDocument(rec record) (doc core.Document, err error) {
 		}
 		doc.Triggers = append(doc.Triggers, core.Trigger{Start: *t.Start, End: *t.End, Type: t.Type, Score: t.Score})
 	}
-	reached := 0
-	for _, pairs := range words {
-		spans := make([]core.Span, len(pairs))
-		for i, p := range pairs {
-			if len(p) != 2 || p[0] < reached || p[0] >= p[1] || p[1] > len(text) {
-				return doc, fmt.Errorf("%q: %v is not a [start, end] in the text, after the word before it", wordsKey, p)
-			}
-			spans[i], reached = core.Span{Start: p[0], End: p[1]}, p[1]
-		}
-		doc.Words = append(doc.Words, spans)
-	}
-	return doc, nil
+	doc.Words, err = parseWords(words, len(text))
+	return doc, err
 }
 
 func (t jsonTrigger) check(text []rune) error {
@@ -99,13 +87,7 @@ func WriteJSONL(w io.Writer, d core.Document) error {
 	field(',', "text", d.Text)
 	field(',', "triggers", append([]core.Trigger{}, d.Triggers...))
 	if d.Words != nil {
-		words := make([][][2]int, len(d.Words))
-		for i, spans := range d.Words {
-			for _, s := range spans {
-				words[i] = append(words[i], [2]int{s.Start, s.End})
-			}
-		}
-		field(',', wordsKey, words)
+		line.Write(appendWords([]byte(`,"`+wordsKey+`":`), d.Words))
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.Extra)) {
 		field(',', key, d.Extra[key])

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,11 +10,51 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/evoke-nlp/evoke/core"
 )
 
 // A record is one object of a file of JSON lines.
 type record map[string]json.RawMessage
+
+func (rec *record) parse(line string) error {
+	line = strings.TrimSpace(line)
+	data := []byte(line)
+	if nesting(line) > maxDepth {
+		return fmt.Errorf("this one is nested more than %d deep", maxDepth)
+	}
+	if !gjson.Valid(line) { // which is several times as fast as encoding/json
+		return cmp.Or(json.Unmarshal(data, rec), errors.New("this is not valid JSON"))
+	}
+	object := gjson.Parse(line)
+	if !object.IsObject() {
+		return errors.New("this is not an object")
+	}
+	*rec = record{}
+	for key, value := range object.ForEach {
+		(*rec)[key.Str] = data[value.Index : value.Index+len(value.Raw)]
+	}
+	return nil
+}
+
+// nesting returns how deep the brackets outside strings go.
+func nesting(line string) (deepest int) {
+	for i, depth, quoted := 0, 0, false; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case !quoted && (c == '[' || c == '{'):
+			depth++
+			deepest = max(deepest, depth)
+		case !quoted && (c == ']' || c == '}'):
+			depth--
+		}
+	}
+	return deepest
+}
 
 // firstRecordHas reports whether the file's first line is an object with all the keys.
 func firstRecordHas(in *source, keys ...string) bool {
@@ -33,12 +74,8 @@ func readRecords(r *reading, in *source, convert func(record) (core.Document, er
 			return nil
 		}
 		var rec record
-		if err := json.Unmarshal([]byte(line), &rec); err != nil {
-			cause := err.Error()
-			if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-				cause = "this is not an object"
-			}
-			return core.Faultf(in.path, number, `want one whole JSON object a line, such as {"text": "Two men died."}: %s`, cause)
+		if err := rec.parse(line); err != nil {
+			return core.Faultf(in.path, number, `want one whole JSON object a line, such as {"text": "Two men died."}: %v`, err)
 		}
 		id, err := rec.id()
 		if err != nil {

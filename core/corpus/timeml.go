@@ -24,7 +24,7 @@ var timeML = &format{
 	read: readTimeML,
 }
 
-// maxDepth is the deepest nesting of XML elements that is read.
+// maxDepth is the deepest nesting of XML or JSON that is read.
 const maxDepth = 1000
 
 // markedText gathers text and the events marked in it.

@@ -24,3 +24,12 @@ func TestJSONHasTheRates(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func TestByWordGivesCreditForPartOfATrigger(t *testing.T) {
+	const text = "They opened fire, antiangiogenic"
+	gold := []core.Document{{Text: text, Triggers: []core.Trigger{{Start: 5, End: 16, Type: "Attack"}, {Start: 22, End: 32, Type: "Grow"}}}}
+	predicted := []core.Document{{Text: text, Triggers: []core.Trigger{{Start: 12, End: 17, Type: "Attack"}, {Start: 18, End: 32, Type: "Attack"}}}}
+	if s := Documents(ByWord(gold), ByWord(predicted)); s.Identification != (Counts{3, 3, 2}) || s.Classification != (Counts{3, 3, 1}) {
+		t.Errorf("got %+v", s)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -16,22 +17,46 @@ const MaxWords = 2048
 // Sentences returns a document's sentences: its own if it has Words, else those that
 // its text is split into. A document with no words has no sentences.
 func Sentences(d core.Document) []core.Sentence {
-	text := []rune(d.Text)
 	groups := d.Words
 	if groups == nil {
-		groups = split(text)
+		groups = split([]rune(d.Text))
+	}
+	// The words share the text's memory. at is the byte offset of character number reached.
+	at, reached := 0, 0
+	seek := func(to int) int {
+		if to < reached {
+			at, reached = 0, 0
+		}
+		for ; reached < to; reached++ {
+			_, size := utf8.DecodeRuneInString(d.Text[at:])
+			at += size
+		}
+		return at
 	}
 	var sentences []core.Sentence
 	for _, group := range groups {
 		for spans := range slices.Chunk(group, MaxWords) {
 			tokens := make([]core.Token, len(spans))
 			for i, s := range spans {
-				tokens[i] = core.Token{Text: string(text[s.Start:s.End]), Span: s}
+				tokens[i] = core.Token{Text: d.Text[seek(s.Start):seek(s.End)], Span: s}
 			}
 			sentences = append(sentences, core.Sentence{Tokens: tokens})
 		}
 	}
 	return sentences
+}
+
+// Words returns the spans of the words of each of the [Sentences].
+func Words(d core.Document) [][]core.Span {
+	words := [][]core.Span{}
+	for _, s := range Sentences(d) {
+		spans := make([]core.Span, len(s.Tokens))
+		for i, t := range s.Tokens {
+			spans[i] = t.Span
+		}
+		words = append(words, spans)
+	}
+	return words
 }
 
 const (

@@ -21,23 +21,26 @@ type chain struct {
 type edge struct {
 	from, to int32
 	weight   float64
-	// excess is exp(weight), less the 1 that all transitions into an open state share.
-	excess float64
+	// factor is exp(weight). excess is that, less the 1 that all transitions into an open state share.
+	factor, excess float64
 }
 
-// newChain makes an edge of each possible transition that leads to an I label or is weighted.
-func newChain(labels []core.Label, weighted func(from, to int) bool) *chain {
+// newChain makes an edge of each possible transition that is weighted or leads to a state
+// that is not open. Unless strict, every state is open.
+func newChain(labels []core.Label, strict bool, weighted func(from, to int) bool) *chain {
 	L := len(labels)
 	c := &chain{labels: labels, open: make([]float64, L), index: slices.Repeat([]int32{-1}, L*L)}
 	for to, label := range labels {
-		if !label.Continues() {
+		if !strict || !label.Continues() {
 			c.open[to] = 1
 		}
-		for from, previous := range labels {
-			if label.MayFollow(previous) && (label.Continues() || weighted(from, to)) {
-				c.index[from*L+to] = int32(len(c.edges))
-				c.edges = append(c.edges, edge{from: int32(from), to: int32(to)})
-			}
+	}
+	// Diagonal by diagonal, so that one edge's sum seldom has to wait for the last one's.
+	for k := range L * L {
+		from, to := k%L, (k+k/L)%L
+		if labels[to].MayFollow(labels[from]) && (c.open[to] == 0 || weighted(from, to)) {
+			c.index[from*L+to] = int32(len(c.edges))
+			c.edges = append(c.edges, edge{from: int32(from), to: int32(to)})
 		}
 	}
 	return c
@@ -48,7 +51,8 @@ func setWeights[T float32 | float64](c *chain, weights []T) {
 	for i := range c.edges {
 		e := &c.edges[i]
 		e.weight = float64(weights[i])
-		e.excess = math.Exp(e.weight) - c.open[e.to]
+		e.factor = math.Exp(e.weight)
+		e.excess = e.factor - c.open[e.to]
 	}
 }
 
@@ -57,10 +61,9 @@ func setWeights[T float32 | float64](c *chain, weights []T) {
 type lattice struct {
 	*chain
 	T, L int
-	// score is filled by the caller. emit is its exponential, scaled to a largest value
-	// of 1 in each row. After backward, alpha holds the marginals.
+	// score is filled by the caller. emit is its exponential, scaled so that each row of
+	// alpha sums to 1. After backward, alpha holds the marginals.
 	score, emit, alpha []float64
-	scale              []float64 // what each row of alpha was divided by
 	beta, ahead        []float64 // of one word
 }
 
@@ -70,50 +73,43 @@ func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 func (l *lattice) begin(words int) {
 	l.T, l.L = words, len(l.labels)
 	l.score, l.emit, l.alpha = resized(l.score, l.T*l.L), resized(l.emit, l.T*l.L), resized(l.alpha, l.T*l.L)
-	l.scale, l.beta, l.ahead = resized(l.scale, l.T), resized(l.beta, l.L), resized(l.ahead, l.L)
+	l.beta, l.ahead = resized(l.beta, l.L), resized(l.ahead, l.L)
 	clear(l.score)
 }
 
 func (l *lattice) row(matrix []float64, t int) []float64 { return matrix[t*l.L : (t+1)*l.L] }
 
-// forward returns log Z. Each row of alpha sums to 1, so that
+// forward returns log Z. Its recurrence
 //
-//	alpha[t][j] ∝ emit[t][j] · (open[j] + Σ over edges i→j of excess · alpha[t-1][i])
+//	alpha[t][j] = emit[t][j] · (open[j] + Σ over edges i→j of excess · alpha[t-1][i])
 //
 // costs a step for each edge, not for each pair of states.
 func (l *lattice) forward() (logZ float64) {
-	const floor = -300 // keeps the sum above zero when an impossible label scores highest
-	product := 1.0
+	product, edges := 1.0, l.edges
 	for t := range l.T {
-		score, emit, alpha := l.row(l.score, t), l.row(l.emit, t), l.row(l.alpha, t)
-		top := math.Inf(-1)
-		for _, s := range score {
-			if s > top {
-				top = s
-			}
-		}
-		for j, s := range score {
-			if s -= top; s == 0 {
-				emit[j] = 1
-			} else {
-				emit[j] = math.Exp(max(s, floor))
-			}
-		}
+		alpha := l.row(l.alpha, t)
+		score, emit := l.row(l.score, t)[:len(alpha)], l.row(l.emit, t)[:len(alpha)]
 		copy(alpha, l.open)
 		if t > 0 {
 			before := l.row(l.alpha, t-1)
-			for _, e := range l.edges {
+			for i := range edges {
+				e := &edges[i]
 				alpha[e.to] += e.excess * before[e.from]
 			}
 		}
-		sum := 0.0
-		for j := range alpha {
-			alpha[j] *= emit[j]
-			sum += alpha[j]
+		top, sum := math.Inf(-1), 0.0
+		for j, s := range score {
+			if s > top && alpha[j] > 0 {
+				top = s
+			}
 		}
-		l.scale[t] = 1 / sum
-		for j := range alpha {
-			alpha[j] *= l.scale[t]
+		exponentiate(emit, score, top)
+		for j, a := range alpha {
+			sum += a * emit[j]
+		}
+		scale := 1 / sum
+		for j, e := range emit {
+			emit[j], alpha[j] = e*scale, alpha[j]*e*scale
 		}
 		logZ += top
 		if product *= sum; product < 1e-100 || product > 1e100 {
@@ -125,21 +121,21 @@ func (l *lattice) forward() (logZ float64) {
 
 // backward turns alpha into the marginals, by
 //
-//	ahead[j]     = emit[t][j] · beta[t][j] · scale[t]
+//	ahead[j]     = emit[t][j] · beta[t][j]
 //	beta[t-1][i] = Σ over open j of ahead[j] + Σ over edges i→j of excess · ahead[j]
 //
 // Unless expected is nil, it adds each edge's expected count to it.
 func (l *lattice) backward(expected []float64) {
-	beta, ahead := l.beta, l.ahead
+	beta, edges := l.beta, l.edges
+	ahead, open := l.ahead[:len(beta)], l.open[:len(beta)]
 	for j := range beta {
 		beta[j] = 1
 	}
 	for t := l.T - 1; t >= 0; t-- {
-		emit, alpha, shared := l.row(l.emit, t), l.row(l.alpha, t), 0.0
+		emit, alpha, shared := l.row(l.emit, t)[:len(beta)], l.row(l.alpha, t)[:len(beta)], 0.0
 		for j, b := range beta {
-			alpha[j] *= b
-			ahead[j] = emit[j] * b * l.scale[t]
-			shared += l.open[j] * ahead[j]
+			alpha[j], ahead[j] = alpha[j]*b, emit[j]*b
+			shared += open[j] * ahead[j]
 		}
 		if t == 0 {
 			return
@@ -147,12 +143,19 @@ func (l *lattice) backward(expected []float64) {
 		for i := range beta {
 			beta[i] = shared
 		}
-		before := l.row(l.alpha, t-1)
-		for i, e := range l.edges {
-			beta[e.from] += e.excess * ahead[e.to]
-			if expected != nil {
-				expected[i] += before[e.from] * (e.excess + l.open[e.to]) * ahead[e.to]
+		if expected == nil {
+			for i := range edges {
+				e := &edges[i]
+				beta[e.from] += e.excess * ahead[e.to]
 			}
+			continue
+		}
+		before, expected := l.row(l.alpha, t-1)[:len(beta)], expected[:len(edges)]
+		for i := range edges {
+			e := &edges[i]
+			next := ahead[e.to]
+			beta[e.from] += e.excess * next
+			expected[i] += before[e.from] * e.factor * next
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package crf is a linear-chain conditional random field (Lafferty et al., 2001) over
-// B-I-O labels. Sequences in which an I label continues nothing have no probability.
+// B-I-O labels. It never gives an I label that continues nothing.
 //
 // On sparse features alone it is fitted by L-BFGS, without libtorch. With any dense
 // block it is trained by gradient, together with the extractors.

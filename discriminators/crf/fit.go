@@ -20,6 +20,8 @@ type problem struct {
 	gold   []int32 // each word's state
 	shards []*shard
 	l2     float64
+	grid   *grid // of the weights, if the states are few
+	places []*float64
 }
 
 // A shard is one core's share of the sentences.
@@ -28,10 +30,15 @@ type shard struct {
 	lattice  lattice
 	loss     float64
 	gradient []float64
+	grid     *grid // of the gradient
+	places   []*float64
 }
 
 func fitSparse(ctx context.Context, set *core.TrainingSet, l1, l2 float64, iterations int) (*sparseModel, error) {
 	p := newProblem(set, l2)
+	if len(p.chain.labels) <= fewStates {
+		p.useGrids()
+	}
 	weights := make([]float64, len(p.states)+len(p.chain.edges))
 	done, loss, err := minimise(ctx, p.evaluate, weights, l1, iterations)
 	if err != nil {
@@ -65,7 +72,8 @@ func newProblem(set *core.TrainingSet, l2 float64) *problem {
 		last := p.shards[len(p.shards)-1]
 		last.bounds = append(last.bounds, len(p.gold))
 	}
-	p.chain = newChain(labels, func(from, to int) bool { return seen[from*len(labels)+to] })
+	// As in CRFsuite, training rules no sequence out, so both reach the same weights.
+	p.chain = newChain(labels, false, func(from, to int) bool { return seen[from*len(labels)+to] })
 
 	for _, b := range p.blocks {
 		together := make([][]int32, b.Width)
@@ -88,9 +96,21 @@ func newProblem(set *core.TrainingSet, l2 float64) *problem {
 	return p
 }
 
+func (p *problem) useGrids() {
+	p.grid = newGrid(&p.table, len(p.chain.labels))
+	p.places = p.grid.places(&p.table)
+	for _, s := range p.shards {
+		s.grid = newGrid(&p.table, len(p.chain.labels))
+		s.places = s.grid.places(&p.table)
+	}
+}
+
 // evaluate returns minus the log-likelihood plus the L2 penalty, and sets its gradient.
 func (p *problem) evaluate(weights, gradient []float64) (loss float64) {
 	setWeights(p.chain, weights[len(p.states):])
+	for k, place := range p.places {
+		*place = weights[k]
+	}
 	var wg sync.WaitGroup
 	for _, s := range p.shards {
 		wg.Go(func() { p.evaluateShard(s, weights) })
@@ -114,12 +134,23 @@ func (p *problem) evaluateShard(s *shard, weights []float64) {
 	for i, first := range s.bounds[:len(s.bounds)-1] {
 		l.begin(s.bounds[i+1] - first)
 		for t := range l.T {
-			addScores(l.row(l.score, t), &p.table, weights, p.blocks, first+t)
+			if p.grid != nil {
+				p.grid.addScores(l.row(l.score, t), p.blocks, first+t)
+			} else {
+				addScores(l.row(l.score, t), &p.table, weights, p.blocks, first+t)
+			}
 		}
 		loss += l.learn(p.gold[first:first+l.T], gradient[len(p.states):])
 		for t := range l.T {
-			p.addGradient(gradient, l.row(l.alpha, t), first+t)
+			if p.grid != nil {
+				s.grid.addGradient(l.row(l.alpha, t), p.blocks, first+t)
+			} else {
+				p.addGradient(gradient, l.row(l.alpha, t), first+t)
+			}
 		}
+	}
+	for k, place := range s.places { // the other places gather sums that nothing reads
+		gradient[k], *place = *place, 0
 	}
 	s.loss, s.gradient = loss, gradient
 }
@@ -130,8 +161,10 @@ func (p *problem) addGradient(gradient, row []float64, word int) {
 	for _, b := range p.blocks {
 		columns, values := b.Row(word)
 		for i, column := range columns {
-			for k, end := starts[column], starts[column+1]; k < end; k++ {
-				gradient[k] += row[states[k]] * float64(values[i])
+			from, to, value := starts[column], starts[column+1], float64(values[i])
+			own := gradient[from:to]
+			for k, state := range states[from:to] {
+				own[k] += row[state] * value
 			}
 		}
 		starts = starts[b.Width:]

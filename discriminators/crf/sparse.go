@@ -21,8 +21,10 @@ func addScores[T float32 | float64](row []float64, t *table, weights []T, blocks
 	for _, b := range blocks {
 		columns, values := b.Row(word)
 		for i, column := range columns {
-			for k, end := starts[column], starts[column+1]; k < end; k++ {
-				row[t.states[k]] += float64(weights[k]) * float64(values[i])
+			from, to, value := starts[column], starts[column+1], float64(values[i])
+			own := weights[from:to]
+			for k, state := range t.states[from:to] {
+				row[state] += float64(own[k]) * value
 			}
 		}
 		starts = starts[b.Width:]
@@ -59,7 +61,7 @@ func loadSparse(dir string) (*sparseModel, error) {
 
 // chainOf returns the chain with the transitions [from, to] between the labels.
 func chainOf(labels []core.Label, transitions []float32, weighted func(from, to int) bool) *chain {
-	c := newChain(labels, weighted)
+	c := newChain(labels, true, weighted)
 	weights := make([]float32, len(c.edges))
 	for i, e := range c.edges {
 		weights[i] = transitions[int(e.from)*len(labels)+int(e.to)]

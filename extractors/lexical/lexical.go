@@ -116,11 +116,6 @@ func (x *lexical) Extract(_ context.Context, s sdk.Sentence, out *sdk.Features) 
 				setIfAny(out, i, "root_verb", verb)
 			}
 		}
-		if x.WordNet {
-			for root := range x.learnt.Lexicon.RootsOf(token.Text) {
-				out.Set(i, "under", root)
-			}
-		}
 	}
 	if !x.WordClass && !x.Governing && !x.Temporal && !x.Negation {
 		return nil

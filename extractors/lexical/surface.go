@@ -17,40 +17,48 @@ var (
 
 // surface adds the features that need nothing but the words.
 func (x *lexical) surface(s sdk.Sentence, out *sdk.Features) {
-	words := make([]string, len(s.Tokens))
 	for i, token := range s.Tokens {
-		if words[i] = token.Text; x.Lowercase {
-			words[i] = strings.ToLower(token.Text)
+		out.Reuse(i, token.Text, func() { x.spelling(i, token.Text, out) })
+	}
+	for d, last := 1, len(s.Tokens)-1; d <= x.Neighbours && x.Text; d++ {
+		for i := range min(d, last+1) { // these have no neighbour so far away
+			out.Set(i, beforeKeys[d], "")
+			out.Set(last-i, afterKeys[d], "")
 		}
 	}
-	at := func(i int) string {
-		if i < 0 || i >= len(words) {
-			return ""
-		}
-		return words[i]
+}
+
+// spelling adds the features that the text of word i decides, for it and its neighbours.
+func (x *lexical) spelling(i int, text string, out *sdk.Features) {
+	word := text
+	if x.Lowercase {
+		word = strings.ToLower(text)
 	}
-	for i, word := range words {
-		if x.Text {
-			out.Set(i, "word", word)
-			for d := 1; d <= x.Neighbours; d++ {
-				out.Set(i, beforeKeys[d], at(i-d))
-				out.Set(i, afterKeys[d], at(i+d))
+	if x.Text {
+		out.Set(i, "word", word)
+		for d := 1; d <= x.Neighbours; d++ {
+			out.Set(i+d, beforeKeys[d], word)
+			out.Set(i-d, afterKeys[d], word)
+		}
+	}
+	if x.Affix {
+		end, start := 0, len(word)
+		for n := 1; n < len(prefixKeys); n++ { // a shorter word is its own affix
+			_, first := utf8.DecodeRuneInString(word[end:])
+			_, last := utf8.DecodeLastRuneInString(word[:start])
+			if end, start = end+first, start-last; n >= x.ShortestAffix {
+				out.Set(i, prefixKeys[n], word[:end])
+				out.Set(i, suffixKeys[n], word[start:])
 			}
 		}
-		if x.Affix {
-			end, start := 0, len(word)
-			for n := 1; n < len(prefixKeys); n++ { // a shorter word is its own affix
-				_, first := utf8.DecodeRuneInString(word[end:])
-				_, last := utf8.DecodeLastRuneInString(word[:start])
-				if end, start = end+first, start-last; n >= x.ShortestAffix {
-					out.Set(i, prefixKeys[n], word[:end])
-					out.Set(i, suffixKeys[n], word[start:])
-				}
-			}
-			setIfAny(out, i, "nominalisation", nominalisation(word))
-		}
-		if x.Shape {
-			out.Set(i, "shape", shape(s.Tokens[i].Text))
+		setIfAny(out, i, "nominalisation", nominalisation(word))
+	}
+	if x.Shape {
+		out.Set(i, "shape", shape(text))
+	}
+	if x.WordNet {
+		for root := range x.learnt.Lexicon.RootsOf(text) {
+			out.Set(i, "under", root)
 		}
 	}
 }

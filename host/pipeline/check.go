@@ -108,7 +108,14 @@ func (c *checker) component(t *table) Component {
 	if !ok {
 		return Component{}
 	}
-	values := c.options(t, fmt.Sprintf("%q", d.Name), slices.Concat(d.Options, sdk.Options[CommonKeys]()))
+	options := slices.Concat(d.Options, sdk.Options[CommonKeys]())
+	if _, swapped := t.values["plugin"].(override); swapped { // the file's options were for another plugin
+		maps.DeleteFunc(t.values, func(key string, value any) bool {
+			_, typed := value.(override)
+			return !typed && !slices.ContainsFunc(options, func(o core.Option) bool { return o.Name == key })
+		})
+	}
+	values := c.options(t, fmt.Sprintf("%q", d.Name), options)
 	out := Component{
 		Name: t.name(), Plugin: t.text("plugin"), Version: d.Version, RateFactor: values["learning_rate_factor"].(float64),
 		Options: map[string]any{}, Description: d, given: map[string]bool{},

@@ -48,6 +48,7 @@ func Start(command []string) (*Process, error) {
 		SyncStdout:       &p.output,
 		SyncStderr:       &p.output,
 		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithDefaultCallOptions(grpc.ForceCodecV2(codec{})),
 			grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
 			grpc.WithReadBufferSize(1 << 20), grpc.WithWriteBufferSize(1 << 20),
 		},

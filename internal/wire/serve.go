@@ -19,7 +19,7 @@ func Serve(p core.Plugin) {
 		Plugins:         plugin.PluginSet{serviceName: &service{server: &server{plugin: p}}},
 		Logger:          hclog.NewNullLogger(),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
-			g := grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxMessage),
+			g := grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxMessage), grpc.ForceServerCodecV2(codec{}),
 				grpc.InitialWindowSize(window), grpc.InitialConnWindowSize(window),
 				grpc.ReadBufferSize(1<<20), grpc.WriteBufferSize(1<<20))...)
 			go exitWithout(host, g)

@@ -117,6 +117,9 @@ func (db *Database) deriveRootVerbs() {
 	}
 	for link, n := range links {
 		word, verb := link[0], link[1]
+		if len(verb) > len(word)+1 { // then it is the verb that is derived: woman, womanise
+			continue
+		}
 		if best := db.RootVerbs[word]; cmp.Or(links[[2]string{word, best}]-n, len(verb)-len(best), strings.Compare(verb, best)) < 0 {
 			db.RootVerbs[word] = verb
 		}

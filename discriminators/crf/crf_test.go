@@ -1,0 +1,197 @@
+package crf
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"pgregory.net/rapid"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/internal/property"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+// enumerate visits every sequence of states that B-I-O allows, with its score.
+func enumerate(l *lattice, path []int32, score float64, visit func(path []int32, score float64)) {
+	if len(path) == l.T {
+		visit(path, score)
+		return
+	}
+	for state, label := range l.labels {
+		previous, step := core.Outside, l.row(l.score, len(path))[state]
+		if len(path) > 0 {
+			previous = l.labels[path[len(path)-1]]
+			for _, e := range l.edges {
+				if e.from == path[len(path)-1] && int(e.to) == state {
+					step += e.weight
+				}
+			}
+		}
+		if label == core.Outside || label == core.Begin(label.Type()) || previous.Type() == label.Type() {
+			enumerate(l, append(path, int32(state)), score+step, visit)
+		}
+	}
+}
+
+func TestTheLatticeEqualsEnumeration(t *testing.T) {
+	property.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		labels := rapid.SampledFrom([][]core.Label{{0}, {0, 1}, {0, 1, 2}, {0, 1, 3, 4}, {0, 1, 2, 3, 4}}).Draw(t, "labels")
+		c := newChain(labels, true, func(int, int) bool { return random.IntN(3) > 0 })
+		weights := make([]float64, len(c.edges))
+		for i := range weights {
+			weights[i] = 3 * random.NormFloat64()
+		}
+		setWeights(c, weights)
+		d, spread := newDecoder(c), rapid.SampledFrom([]float64{0.1, 3, 40}).Draw(t, "spread")
+		d.begin(rapid.IntRange(1, 5).Draw(t, "words"))
+		for i := range d.score {
+			d.score[i] = spread * random.NormFloat64()
+		}
+
+		z, top, marginals := 0.0, math.Inf(-1), make([]float64, len(d.score))
+		var best []int32
+		enumerate(&d.lattice, nil, 0, func(path []int32, score float64) {
+			z += math.Exp(score)
+			for t, state := range path {
+				d.row(marginals, t)[state] += math.Exp(score)
+			}
+			if score > top {
+				top, best = score, slices.Clone(path)
+			}
+		})
+		if got := d.forward(); math.Abs(got-math.Log(z)) > 1e-9 {
+			t.Fatalf("log Z is %v, want %v", got, math.Log(z))
+		}
+		for word, p := range d.decode(nil) {
+			if want := d.row(marginals, word)[best[word]] / z; p.Label != labels[best[word]] || math.Abs(float64(p.Score)-want) > 1e-6 {
+				t.Fatalf("word %d: %v, want %v at %v", word, p, labels[best[word]], want)
+			}
+		}
+		for i, got := range d.alpha {
+			if math.Abs(got-marginals[i]/z) > 1e-9 {
+				t.Fatalf("marginal %d is %v, want %v", i, got, marginals[i]/z)
+			}
+		}
+	})
+}
+
+func TestAnImpossibleLabelThatScoresFarHighestIsNotGiven(t *testing.T) {
+	c := newChain([]core.Label{0, 1, 2}, true, func(int, int) bool { return false })
+	setWeights(c, make([]float64, len(c.edges)))
+	d := newDecoder(c)
+	d.begin(1)
+	copy(d.score, []float64{0, 30, 5000})
+	if p := d.decode(nil)[0]; p.Label != 1 || !(p.Score > 0.99) {
+		t.Errorf("got %v", p)
+	}
+}
+
+// smallSet has a sparse block with values, and a dense block.
+func smallSet() (set *core.TrainingSet, dense *core.Block) {
+	random, sparse := rand.New(rand.NewPCG(1, 2)), &core.Block{Width: 6}
+	set, dense = &core.TrainingSet{Blocks: []*core.Block{sparse, sparse}}, &core.Block{Width: 3}
+	for _, labels := range [][]core.Label{{0, 1, 2, 2, 0}, {3}, {1, 3, 4, 0}, {0, 0, 1}} {
+		set.Sentences = append(set.Sentences, core.Sentence{Tokens: make([]core.Token, len(labels)), Labels: labels})
+		for range labels {
+			sparse.Columns, sparse.Values = append(sparse.Columns, random.Int32N(3), 3+random.Int32N(3)), append(sparse.Values, 1, random.Float32())
+			sparse.Ends = append(sparse.Ends, int32(len(sparse.Values)))
+			dense.Values = append(dense.Values, random.Float32(), 2*random.Float32(), -random.Float32())
+		}
+	}
+	return set, dense
+}
+
+func TestTheSparseGradientEqualsFiniteDifferences(t *testing.T) {
+	set, _ := smallSet()
+	p, random := newProblem(set, 0.3), rand.New(rand.NewPCG(3, 4))
+	weights := make([]float64, len(p.states)+len(p.chain.edges))
+	for i := range weights {
+		weights[i] = random.NormFloat64()
+	}
+	gradient, unused := make([]float64, len(weights)), make([]float64, len(weights))
+	loss, gridded := p.evaluate(weights, gradient), newProblem(set, 0.3)
+	gridded.useGrids()
+	for range 2 {
+		if got := gridded.evaluate(weights, unused); math.Abs(got-loss) > 1e-9 || !floats.EqualApprox(unused, gradient, 1e-9) {
+			t.Errorf("with grids the loss is %v, not %v, or the gradient differs", got, loss)
+		}
+	}
+	for i := range weights {
+		const h = 1e-5
+		at := func(by float64) float64 {
+			moved := slices.Clone(weights)
+			moved[i] += by
+			return p.evaluate(moved, unused)
+		}
+		if want := (at(h) - at(-h)) / (2 * h); math.Abs(gradient[i]-want) > 1e-6 {
+			t.Errorf("gradient %d is %v, want %v", i, gradient[i], want)
+		}
+	}
+}
+
+func TestTheDenseGradientEqualsFiniteDifferences(t *testing.T) {
+	set, dense := smallSet()
+	d, err := sdk.Configure[crf](nil)
+	if err == nil {
+		err = d.Fit(t.Context(), core.Setting{Types: core.Types{"A", "B"}}, &core.TrainingSet{Inputs: []core.Input{{Form: core.Dense, Width: 3}, {Form: core.Sparse, Width: 6}}})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	loss := func() (float64, []float32) {
+		report, gradients, err := d.Loss(t.Context(), &core.Batch{Sentences: set.Sentences, Training: true}, []*core.Block{dense, set.Blocks[0]})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return report.Loss, gradients[0]
+	}
+	first, _ := loss()
+	for range 5 {
+		if err := d.Step(t.Context(), core.Step{Rate: 0.1, Scale: 1}); err != nil {
+			t.Fatal(err)
+		}
+		loss()
+	}
+	last, gradient := loss()
+	if last > 0.8*first {
+		t.Errorf("the loss went from %v to %v", first, last)
+	}
+	for i, value := range dense.Values {
+		const h = 1e-2
+		dense.Values[i] = value + h
+		above, _ := loss()
+		dense.Values[i] = value - h
+		below, _ := loss()
+		dense.Values[i] = value
+		if want := (above - below) / (2 * h); math.Abs(float64(gradient[i])-want) > 5e-5+1e-3*math.Abs(want) {
+			t.Errorf("gradient %d is %v, want %v", i, gradient[i], want)
+		}
+	}
+}
+
+// The minimum of Σ scale·(x − centre)² + l1·|x| is known: the centres, shrunk towards zero.
+func TestMinimiseFindsTheLassosSolution(t *testing.T) {
+	scales, centres, x := []float64{1, 50, 0.1, 3}, []float64{2, -1, 4, -0.1}, make([]float64, 4)
+	_, _, err := minimise(t.Context(), func(x, gradient []float64) (sum float64) {
+		for i, scale := range scales {
+			sum, gradient[i] = sum+scale*(x[i]-centres[i])*(x[i]-centres[i]), 2*scale*(x[i]-centres[i])
+		}
+		return sum
+	}, x, 1, 100)
+	if err != nil || math.Abs(x[0]-1.5) > 1e-4 || math.Abs(x[1]+0.99) > 1e-4 || x[2] != 0 || x[3] != 0 {
+		t.Errorf("got %v, %v", x, err)
+	}
+}
+
+func TestExponentiateEqualsExp(t *testing.T) {
+	out := make([]float64, 1)
+	for x := 0.0; x > expFloor; x -= 0.0037 {
+		if exponentiate(out, []float64{x}, 0); math.Abs(out[0]/math.Exp(x)-1) > 1e-13 {
+			t.Fatalf("exp(%v) is %v, want %v", x, out[0], math.Exp(x))
+		}
+	}
+}

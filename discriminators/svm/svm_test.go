@@ -1,0 +1,98 @@
+package svm
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+// A reference is what bench/libsvm.py writes.
+type reference struct {
+	Width   int
+	Columns [][]int32
+	Values  [][]float32
+	Types   []int // of the rows that are trained on
+	Cases   []struct {
+		Degree    int
+		C         float64
+		Decisions [][]float64 // by type, for the other rows
+	}
+}
+
+func (r *reference) block(from, to int) []*core.Block {
+	b := &core.Block{Width: r.Width}
+	for i := from; i < to; i++ {
+		b.Columns, b.Values = append(b.Columns, r.Columns[i]...), append(b.Values, r.Values[i]...)
+		b.Ends = append(b.Ends, int32(len(b.Values)))
+	}
+	return []*core.Block{b}
+}
+
+// fitted returns an SVM that has been fitted, saved and loaded.
+func fitted(t *testing.T, options map[string]any, set *core.TrainingSet) *svm {
+	t.Helper()
+	first, _ := sdk.Configure[svm](options)
+	second, err := sdk.Configure[svm](options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	setting, dir := core.Setting{Types: core.Types{"A", "B"}}, t.TempDir()
+	if err := errors.Join(first.Fit(t.Context(), setting, set), first.Save(t.Context(), dir), second.Load(t.Context(), setting, dir)); err != nil {
+		t.Fatal(err)
+	}
+	return second
+}
+
+func TestDecisionsEqualStoredLIBSVM(t *testing.T) {
+	var r reference
+	if err := sdk.LoadJSON("testdata/libsvm.json", &r); err != nil {
+		t.Fatal(err)
+	}
+	decisionsEqual(t, &r)
+}
+
+// decisionsEqual wants each decision value within 1e-4 of LIBSVM's.
+func decisionsEqual(t *testing.T, r *reference) {
+	n := len(r.Types)
+	s := core.Sentence{Tokens: make([]core.Token, n)}
+	for _, kind := range r.Types {
+		s.Labels = append(s.Labels, max(core.Outside, core.Begin(kind)))
+	}
+	w, _ := newWindows(r.block(n, len(r.Columns)), 0, 5)
+	for _, c := range r.Cases {
+		d := fitted(t, map[string]any{"window": 0, "degree": c.Degree, "c": c.C, "tolerance": 1e-7}, &core.TrainingSet{Sentences: []core.Sentence{s}, Blocks: r.block(0, n)})
+		decide, off := d.model.decider(c.Degree), 0.0
+		for row := range w.rows {
+			for i, got := range decide(w.vector(nil, row, 1, nil)) {
+				off = max(off, math.Abs(got-c.Decisions[core.Label(d.model.labels[i]).Type()][row]))
+			}
+		}
+		if !(off <= 1e-4) || len(d.model.labels) != 3 {
+			t.Errorf("degree %d: off by %g, with %d machines", c.Degree, off, len(d.model.labels))
+		}
+	}
+}
+
+// Words 1 and 2 look alike. Only the words before them, and the labels given to those,
+// tell whether a trigger starts or goes on.
+func TestTheWindowAndEarlierLabelsDecide(t *testing.T) {
+	batch, block := &core.Batch{}, &core.Block{Width: 3, Pieces: []int32{}}
+	for words, labels := range map[string][]core.Label{"02222": {0, 1, 2, 2, 2}, "12222": {0, 3, 4, 4, 4}, "2222": {0, 0, 0, 0}} {
+		batch.Sentences = append(batch.Sentences, core.Sentence{Tokens: make([]core.Token, len(words)), Labels: labels})
+		for _, word := range words {
+			row := make([]float32, 6) // two pieces
+			row[word-'0'] = 2
+			block.Values, block.Pieces = append(block.Values, row...), append(block.Pieces, 2)
+		}
+	}
+	blocks := []*core.Block{block}
+	got, err := fitted(t, map[string]any{"c": 10.0}, &core.TrainingSet{Sentences: batch.Sentences, Blocks: blocks}).Label(t.Context(), batch, blocks)
+	want := slices.Concat(batch.Sentences[0].Labels, batch.Sentences[1].Labels, batch.Sentences[2].Labels)
+	if err != nil || !slices.EqualFunc(got, want, func(p core.Prediction, l core.Label) bool { return p.Label == l && p.Score > 0.5 }) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
