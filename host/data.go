@@ -38,7 +38,7 @@ func prepareData(ctx context.Context, job *Job) (*data, error) {
 	}
 	job.Train, job.Dev = renaming.Apply(job.Train), renaming.Apply(job.Dev)
 	if countTriggers(job.Train) == 0 {
-		return nil, errors.New("the training set has no triggers, so there is nothing to learn; check its labels with: evoke convert PATH --to jsonl")
+		return nil, errors.New("the training set has no triggers, so there is nothing to learn; see how it is read with: evoke convert PATH --to text")
 	}
 	if job.Dev != nil && countTriggers(job.Dev) == 0 {
 		return nil, errors.New("the dev set has no triggers, so it cannot tell one epoch from another; give another, or none")
@@ -73,7 +73,7 @@ func prepareData(ctx context.Context, job *Job) (*data, error) {
 	}
 	triggers := countTriggers(units)
 	if len(lost) == triggers {
-		return nil, errors.New("no training trigger starts and ends at the edges of words; check the offsets with: evoke convert PATH --to jsonl")
+		return nil, errors.New("no training trigger starts and ends at the edges of words; see them with: evoke inspect PATH")
 	}
 	core.Say(ctx, "training on %d %s: %d sentences, %d triggers of %d type(s)", len(units), what, len(d.sentences), triggers, len(d.types))
 	if len(lost) > 0 {

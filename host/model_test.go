@@ -5,14 +5,17 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/internal/property"
 )
 
 func trained(t *testing.T, h *Host, overrides ...string) Job {
@@ -96,4 +99,39 @@ func TestAPluginThatPrintsBeforeItsHandshake(t *testing.T) {
 	t.Setenv("PATH", dir)
 	_, err := inProcess().Describe(t.Context(), "chatty")
 	wantError(t, err, `plugin "chatty"`, `printed "loading my model" before its handshake`)
+}
+
+func TestEveryPredictedSpanSelectsItsOwnText(t *testing.T) {
+	h, found := inProcess(), 0
+	m := load(t, h, trained(t, h).Out)
+	property.Check(t, func(t *rapid.T) {
+		part := rapid.OneOf(rapid.StringN(0, 4, -1), rapid.SampledFrom([]string{" killed ", "\r\narrested ", "地震", "👩‍👩‍👧", ". "}))
+		text := strings.Join(rapid.SliceOf(part).Draw(t, "text"), "")
+		docs, err := m.Tag(t.Context(), core.Document{Text: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, x := range docs[0].Triggers {
+			if found++; x.Text == "" || string([]rune(text)[x.Start:x.End]) != x.Text {
+				t.Fatalf("got %+v", x)
+			}
+		}
+		// The offsets are those of the words that the model saw, wherever they stand.
+		if want := strings.Count(text, " killed "); want > 0 && !slices.ContainsFunc(docs[0].Triggers, func(x core.Trigger) bool { return strings.Contains(x.Text, "killed") }) {
+			t.Fatalf("got %+v", docs[0].Triggers)
+		}
+	})
+	if found == 0 {
+		t.Error("nothing was tagged")
+	}
+}
+
+func TestChineseGetsTriggersOfSeveralCharacters(t *testing.T) {
+	h := inProcess()
+	job := tinyJob(t, h, "discriminator.plugin=memorize")
+	job.Train, job.Dev = []core.Document{{Text: "东京发生地震。", Triggers: []core.Trigger{{Start: 4, End: 6, Type: "灾害"}}}}, nil
+	must(h.Train(t.Context(), job))(t)
+	if got := must(load(t, h, job.Out).Tag(t.Context(), core.Document{Text: "昨日、大阪で地震があった。"}))(t)[0].Triggers; len(got) != 1 || got[0].Text != "地震" {
+		t.Errorf("got %v", got)
+	}
 }

@@ -42,7 +42,8 @@ func (a *app) demo() *cobra.Command {
 				return context.Canceled // its checkpoint goes with the folder
 			} else if err == nil {
 				a.console.say("\nThat model was temporary. To keep one and tag your own text:\n" +
-					"  evoke demo --out news-model\n  echo \"The mayor resigned.\" | evoke predict news-model")
+					"  evoke demo --out news-model\n  echo \"The mayor resigned.\" | evoke predict news-model\n" +
+					"For a real benchmark:\n  evoke data get mlee")
 			}
 			return err
 		},
@@ -69,9 +70,7 @@ func (a *app) runDemo(ctx context.Context, job host.Job) error {
 			return err
 		}
 		fmt.Print("\nOn the test split of the bundled corpus (invented news, model-labelled):\n\n")
-		if err := printScores(scores, false); err != nil {
-			return err
-		}
+		fmt.Print(scoreTable(scores))
 		fmt.Print("\nOn sentences that it has not seen:\n\n")
 		for _, sentence := range news.Unseen {
 			tagged, err := model.Tag(ctx, core.Document{Text: sentence})

@@ -31,8 +31,12 @@ func (a *app) deviceFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.host.Device, "device", "auto", "where to compute: auto, cpu, cuda or cuda:N")
 }
 
-func formatFlag(cmd *cobra.Command, options *corpus.Options) {
-	cmd.Flags().StringVar(&options.Format, "format", "", "the input's format, if it is not to be recognised: "+strings.Join(corpus.Formats(), ", "))
+func readingFlags(cmd *cobra.Command, options *corpus.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Format, "format", "", "the input's format, if it is not to be recognised: "+strings.Join(corpus.Formats(), ", "))
+	flags.StringVar(&options.Column, "column", "", "the name of a CSV's text column (default text), or the number of a column file's labels (default the last)")
+	flags.StringVar(&options.Sources, "sources", "", "the `DIR` of the texts that ERE, TBF or brat files annotate, if they are not beside them")
+	flags.BoolVar(&options.SkipMismatches, "skip-mismatches", false, "report and leave out triggers whose offsets do not select their text, and go on")
 }
 
 func setFlag(cmd *cobra.Command, overrides *[]string) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -14,24 +16,32 @@ import (
 // highlighted is the output for people: the text, with its triggers marked.
 const highlighted = "text"
 
-var outputs = []string{"jsonl", highlighted}
-
-func toFlag(cmd *cobra.Command, to *string) {
-	cmd.Flags().StringVar(to, "to", "", "the output's `FORMAT`: "+strings.Join(outputs, ", "))
+// An output is where documents go, and in which format.
+type output struct {
+	to, path string
 }
 
-// printer returns a function that writes a document to standard output. The default is jsonl.
-func printer(format string) (func(core.Document) error, error) {
-	switch strings.ToLower(format) {
-	case "", "jsonl":
-		return func(d core.Document) error { return corpus.WriteJSONL(os.Stdout, d) }, nil
-	case highlighted:
-		return func(d core.Document) error {
-			_, err := fmt.Printf("%s:\n%s\n\n", printable(d.ID), highlight(d))
+func (o *output) flags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.to, "to", "", "the output's `FORMAT`: "+strings.Join(corpus.WritableFormats(), ", ")+", or "+highlighted+" to read")
+	cmd.Flags().StringVar(&o.path, "out", "", "write to a new file at `PATH`, or for brat a folder, and not to standard output")
+}
+
+// with calls use with a function that writes a document.
+func (o *output) with(ctx context.Context, use func(emit func(core.Document) error) error) error {
+	if strings.EqualFold(o.to, highlighted) && o.path == "" {
+		return use(func(d core.Document) error {
+			_, err := fmt.Printf("%s:\n%s\n\n", inline(d.ID), highlight(d))
 			return err
-		}, nil
+		})
 	}
-	return nil, fmt.Errorf("--to: unknown format %q%s\n  valid formats: %s", format, core.Suggest(format, outputs), strings.Join(outputs, ", "))
+	w, err := corpus.NewWriter(o.to, o.path, os.Stdout)
+	if err != nil {
+		return err
+	}
+	if err := use(w.Write); err != nil {
+		return errors.Join(err, w.Abandon(ctx))
+	}
+	return w.Close(ctx)
 }
 
 // highlight returns a document's text with each trigger as [died|Die], in colour on

@@ -7,28 +7,26 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/host"
 )
 
 func (a *app) predict() *cobra.Command {
 	var options corpus.Options
-	var to string
+	var out output
 	cmd := &cobra.Command{
 		Use:   "predict MODEL [PATH...]",
 		Short: "Tag files, folders or standard input",
 		Long: `Tag files, folders or standard input. On a terminal the triggers are highlighted in
 their text; otherwise the output is jsonl.`,
 		Example: `  echo "Two men died." | evoke predict model
-  evoke predict model articles/ > events.jsonl`,
+  evoke predict model articles/ > events.jsonl
+  evoke predict model reviews.csv --column body --to csv > triggers.csv`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if to == "" && isTerminal(os.Stdout) {
-				to = highlighted
-			}
-			emit, err := printer(to)
-			if err != nil {
-				return err
+			if out == (output{}) && isTerminal(os.Stdout) {
+				out.to = highlighted
 			}
 			paths := args[1:]
 			if len(paths) == 0 {
@@ -38,12 +36,14 @@ their text; otherwise the output is jsonl.`,
 				if len(args) == 1 && isTerminal(os.Stdin) {
 					a.console.say("type or paste a text, then press Ctrl-D")
 				}
-				return model.TagStream(cmd.Context(), corpus.Documents(cmd.Context(), options, paths...), emit)
+				return out.with(cmd.Context(), func(emit func(core.Document) error) error {
+					return model.TagStream(cmd.Context(), corpus.Documents(cmd.Context(), options, paths...), emit)
+				})
 			})
 		},
 	}
-	toFlag(cmd, &to)
-	formatFlag(cmd, &options)
+	out.flags(cmd)
+	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd
 }

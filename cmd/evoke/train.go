@@ -43,7 +43,7 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&train, "train", nil, "the training set, a file or folder at `PATH`; may be repeated")
+	flags.StringArrayVar(&train, "train", nil, "the training set, a file, folder or glob at `PATH`, or PATH@LIST for the ids in a file; may be repeated")
 	flags.StringArrayVar(&dev, "dev", nil, "the dev set at `PATH`, which chooses the best epoch; without it, some training documents are held out")
 	flags.StringVar(&job.Out, "out", "", "the `DIR` to save the model as")
 	flags.Uint64Var(&job.Seed, "seed", 1, "the source of all randomness")
@@ -51,7 +51,7 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 	flags.StringVar(&job.From, "from", "", "start from the encoder of this trained `MODEL`")
 	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace a model that is already at --out")
 	flags.BoolVar(&job.Restart, "restart", false, "discard an unfinished run instead of resuming it")
-	formatFlag(cmd, &options)
+	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd
 }

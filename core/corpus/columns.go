@@ -2,129 +2,181 @@ package corpus
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/segment"
 )
 
 // columns has a word a line, its label in the last column, and a blank line after
 // each sentence. A -DOCSTART- line begins a document.
-var columns = &format{
-	name:       "columns",
-	extensions: []string{".tsv", ".conll", ".bio", ".iob", ".iob2", ".txt"},
-	matches: func(in *source) bool {
-		lines, outside := in.peek(40), 0
-		for _, line := range lines {
-			if fields := splitRow(line); len(fields) > 1 && fields[len(fields)-1] == "O" {
-				outside++
-			}
+var columns = &Format{
+	Name:       "columns",
+	Extensions: []string{".tsv", ".conll", ".bio", ".iob", ".iob2", ".txt", ".csv"},
+	Matches:    looksLikeColumns,
+	Read:       readColumns,
+	write:      writeColumns,
+	keeps:      keepsText | keepsWords,
+}
+
+const documentMark = "-DOCSTART-"
+
+// A columnFile is one being read. A document is emitted once the next has begun and
+// the labels so far have shown their scheme.
+type columnFile struct {
+	*Source
+	scheme
+	word, label int // columns; -1 until known
+	model       row // the first row, whose columns all must have
+	waiting     [][][]row
+	emitted     int
+	size        int // of the waiting documents, in bytes
+}
+
+func readColumns(in *Source) error {
+	f, d := &columnFile{Source: in, word: -1, label: -1}, dialectOf(in)
+	if column := in.options.Column; column != "" {
+		n, err := strconv.Atoi(column)
+		if f.label = n - 1; err != nil || n < 2 {
+			return core.Faultf(in.Path, 0, "for a column file, --column is the number of the labels' column, from 2; not %q", column)
 		}
-		return outside > 1 && 3*outside >= len(lines)
-	},
-	read: readColumns,
-}
-
-// A row is a line with a word on it.
-type row struct {
-	line   int
-	fields []string
-}
-
-func (r row) label() string { return strings.TrimSpace(r.fields[len(r.fields)-1]) }
-
-// splitRow splits at tabs if there are any, since a word may then hold spaces.
-func splitRow(line string) []string {
-	if strings.Contains(line, "\t") {
-		return strings.Split(strings.TrimRight(line, "\t "), "\t")
 	}
-	return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
-}
-
-var (
-	comment = regexp.MustCompile(`^# ?[\w.]+ ?=|^# new(doc|par)`)
-	header  = regexp.MustCompile(`(?i)^(.*[\t ])?(words?|tokens?|form|text)[\t ](.*[\t ])?\w*(labels?|tags?|type|class|ner|bio|event|trigger)[\t ]*$`)
-)
-
-func readColumns(r *reading, in *source) error {
-	docs, err := readRows(in)
+	newDocument, newSentence := true, true
+	err := in.Lines(func(number int, line string) error {
+		fields := d.split(line)
+		switch {
+		case len(fields) == 0:
+			newSentence = true
+			return nil
+		case strings.EqualFold(fields[0], documentMark):
+			newDocument, newSentence = true, true
+			return nil
+		case newSentence && comment.MatchString(line):
+			return nil
+		case f.model.fields == nil && f.word < 0 && headedWord(fields) >= 0:
+			f.word = headedWord(fields)
+			return nil
+		}
+		if newDocument {
+			if err := f.flush(false); err != nil {
+				return err
+			}
+			f.waiting = append(f.waiting, nil)
+		}
+		doc := &f.waiting[len(f.waiting)-1]
+		if newSentence {
+			*doc = append(*doc, nil)
+		}
+		newDocument, newSentence = false, false
+		(*doc)[len(*doc)-1] = append((*doc)[len(*doc)-1], row{number, fields})
+		if f.size += len(line); f.size > MaxBytes {
+			return core.Faultf(in.Path, number, "the document is longer than %d MiB; part it with lines %s", MaxBytes>>20, documentMark)
+		}
+		return f.check(row{number, fields})
+	})
 	if err != nil {
 		return err
 	}
-	sentences := slices.Concat(docs...)
-	decode, err := labelScheme(in.path, slices.Concat(sentences...))
-	if err != nil {
-		return err
+	return f.flush(true)
+}
+
+func (f *columnFile) check(r row) error {
+	if f.model.fields == nil {
+		if f.model = r; f.label < 0 {
+			f.label = len(r.fields) - 1
+		} else if f.label >= len(r.fields) {
+			return core.Faultf(f.Path, r.line, "--column is %d, but the line has %d columns", f.label+1, len(r.fields))
+		}
 	}
-	word := wordColumn(sentences)
-	for d, doc := range docs {
+	switch n := len(r.fields); {
+	case n != len(f.model.fields):
+		return core.Faultf(f.Path, r.line, "the line has %d column(s), but line %d has %d; give every word the same columns, with its label last, and remove any other text",
+			n, f.model.line, len(f.model.fields))
+	case n == 1:
+		return nil
+	}
+	return f.observe(f.Path, r.line, strings.TrimSpace(r.fields[f.label]))
+}
+
+// flush emits the waiting documents, unless their labels could still be read in two ways.
+func (f *columnFile) flush(last bool) error {
+	if len(f.waiting) == 0 || !last && f.undecided() {
+		return nil
+	}
+	if f.label == 0 {
+		if err := f.Unlabelled("a list of words", "put each word's label after it, with a tab or a space between them"); err != nil {
+			return err
+		}
+	}
+	if f.word < 0 {
+		f.word = wordColumn(f.waiting[0])
+	}
+	if f.word >= max(f.label, 1) {
+		return core.Faultf(f.Path, f.model.line, "the words are in column %d, so the labels cannot be in column %d", f.word+1, f.label+1)
+	}
+	for _, doc := range f.waiting {
 		var j joiner
 		for _, rows := range doc {
 			tokens, tags := make([]string, len(rows)), make([]tag, len(rows))
 			for i, row := range rows {
-				tokens[i], tags[i] = row.fields[word], decode(row.label())
+				if tokens[i] = row.fields[f.word]; f.label > 0 {
+					tags[i] = f.decode(strings.TrimSpace(row.fields[f.label]))
+				}
 			}
 			addTagged(&j, tokens, tags)
 		}
-		id := stem(in.path)
-		if len(docs) > 1 {
-			id = fmt.Sprintf("%s-%d", id, d+1)
+		id := f.ID()
+		if f.emitted++; !last || f.emitted > 1 || len(f.waiting) > 1 {
+			id = fmt.Sprintf("%s-%d", id, f.emitted)
 		}
-		if err := r.emit(j.document(id)); err != nil {
+		if err := f.Emit(j.document(id)); err != nil {
 			return err
 		}
 	}
+	f.waiting, f.size = nil, 0
 	return nil
 }
 
-// readRows returns the rows of each sentence of each document.
-func readRows(in *source) (docs [][][]row, err error) {
-	var first *row
-	newDocument, newSentence := true, true
-	err = in.lines(func(number int, line string) error {
-		fields := splitRow(line)
-		switch {
-		case strings.TrimSpace(line) == "":
-			newSentence = true
-			return nil
-		case strings.EqualFold(fields[0], "-DOCSTART-"):
-			newDocument, newSentence = true, true
-			return nil
-		case newSentence && comment.MatchString(line), first == nil && header.MatchString(line) && fields[len(fields)-1] != untyped:
-			return nil
-		case len(fields) < 2:
-			return core.Faultf(in.path, number, "want a word and a label with a tab or a space between them, not %.60q", line)
-		case first == nil:
-			first = &row{number, fields}
-		case len(fields) != len(first.fields):
-			return core.Faultf(in.path, number, "the line has %d columns, but line %d has %d; give every word the same columns, with its label last, and remove any other text",
-				len(fields), first.line, len(first.fields))
-		}
-		if newDocument {
-			docs = append(docs, nil)
-		}
-		doc := &docs[len(docs)-1]
-		if newSentence {
-			*doc = append(*doc, nil)
-		}
-		sentence := &(*doc)[len(*doc)-1]
-		*sentence = append(*sentence, row{number, fields})
-		newDocument, newSentence = false, false
-		return nil
-	})
-	return docs, err
-}
-
-// wordColumn returns 1 if the first of three or more columns numbers the words, else 0.
+// wordColumn returns the first column that is not a number, or the same, all through a
+// document: those before it count sentences and words, or name the document.
 func wordColumn(sentences [][]row) int {
-	for _, rows := range sentences {
-		for _, row := range rows {
-			if _, err := strconv.Atoi(row.fields[0]); err != nil || len(row.fields) < 3 {
-				return 0
-			}
+	rows := slices.Concat(sentences...)
+	for column := range len(rows[0].fields) - 2 {
+		numbers := !slices.ContainsFunc(rows, func(r row) bool { _, err := strconv.Atoi(r.fields[column]); return err != nil })
+		constant := len(rows) > 2 && !slices.ContainsFunc(rows, func(r row) bool { return r.fields[column] != rows[0].fields[column] })
+		if !numbers && !constant {
+			return column
 		}
 	}
-	return 1
+	return max(0, len(rows[0].fields)-2)
+}
+
+// writeColumns writes a word and its B-I-O label a line.
+func writeColumns(w *Writer, d core.Document) error {
+	sentences := segment.Sentences(d)
+	d.Triggers = slices.Clone(d.Triggers)
+	for i := range d.Triggers {
+		d.Triggers[i].Type = w.oneWord(d.Triggers[i].Type, "types")
+	}
+	types := core.TypesOf([]core.Document{d})
+	w.lose(len(types.Encode(sentences, d.Triggers)), "triggers that overlap another, or do not start and end with words of one sentence")
+	if len(sentences) > 0 {
+		w.buffer.WriteString(documentMark + "\tO\n\n")
+	}
+	for _, s := range sentences {
+		for i, token := range s.Tokens {
+			word := token.Text
+			if strings.EqualFold(word, documentMark) {
+				word = strings.ReplaceAll(word, "-", "_")
+				w.lose(1, "words spelt "+documentMark+", which got underscores")
+			} else if strings.ContainsAny(word, "\t\r\n") {
+				word = w.oneWord(word, "words")
+			}
+			fmt.Fprintf(&w.buffer, "%s\t%s\n", word, types.Name(s.Labels[i]))
+		}
+		w.buffer.WriteByte('\n')
+	}
+	return nil
 }

@@ -3,8 +3,13 @@
 package corpus_test
 
 import (
+	"slices"
 	"testing"
 
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/core/inspect"
+	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/internal/peer"
 )
 
@@ -25,5 +30,37 @@ func TestPublicCorporaGiveTheirCounts(t *testing.T) {
 				t.Errorf("%s/%s: %+v, want %+v", name, split, got, splits[i])
 			}
 		}
+	}
+}
+
+func TestFormatSamplesGiveTheirCounts(t *testing.T) {
+	type counts struct{ documents, sentences, words, triggers, types int }
+	for name, want := range map[string]counts{
+		"geneva": {9, 60, 1751, 121, 52}, "m2e2": {7, 150, 4233, 28, 6}, "wikievents": {5, 152, 4951, 102, 27},
+		"litbank-brat": {2, 262, 4099, 227, 1}, "conllu": {13, 200, 4007, 0, 0},
+	} {
+		splits, err := inspect.Read(t.Context(), corpus.Options{}, peer.Path(t, "..", "formats", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := inspect.Inspect(splits...).Splits[0]
+		if got := (counts{s.Documents, s.Sentences, s.Words, s.Triggers, len(s.Types)}); got != want {
+			t.Errorf("%s: %+v, want %+v", name, got, want)
+		}
+	}
+}
+
+func TestLitBanksTwoFormatsAgree(t *testing.T) {
+	brat, err := corpus.Read(t.Context(), corpus.Options{}, peer.Path(t, "..", "formats", "litbank-brat"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	gold := slices.DeleteFunc(peer.Split(t, "litbank", "dev"), func(d core.Document) bool { return d.ID != brat[0].ID && d.ID != brat[1].ID })
+	aligned, err := score.Align(t.Context(), gold, brat)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := score.Documents(gold, aligned).Classification; got != (score.Counts{Gold: 227, Predicted: 227, Correct: 227}) {
+		t.Errorf("got %+v", got)
 	}
 }

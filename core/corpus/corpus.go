@@ -1,7 +1,7 @@
-// Package corpus reads documents from files as they are delivered, and writes jsonl.
+// Package corpus reads documents from files as they are delivered, and writes them.
 //
 // Every reader gives triggers as [core.Document.Tidy] leaves them, and reports a bad
-// file as a [core.Fault].
+// file as a [core.Fault]. A program adds a [Format] of its own through [Options].
 package corpus
 
 import (
@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -21,9 +22,23 @@ const Stdin = "-"
 type Options struct {
 	// Format names the format of every file. If empty, each file's is recognised.
 	Format string
-	// Labelled refuses formats that cannot hold triggers, so that a text whose
+	// Formats are the program's own, beside the built-in ones.
+	Formats []*Format
+	// Column is the name of a CSV's text column, or the number, from 1, of a column
+	// file's labels. If empty, they are "text" and the last.
+	Column string
+	// Labelled refuses files that cannot hold triggers, so that a text whose
 	// annotations are missing is not taken for a text with no events.
 	Labelled bool
+	// SkipMismatches leaves out, with a notice each, the triggers whose offsets do not
+	// select their stored text. Otherwise the first is an error.
+	SkipMismatches bool
+	// Sources is a folder with the texts of annotations that do not lie beside them.
+	Sources string
+	// Texts gives texts by id, for annotations whose text is in no file.
+	Texts map[string]string
+	// Predictions picks the predicted triggers of a file that has gold ones beside them.
+	Predictions bool
 	// Stdin is read for the path [Stdin]. If nil, it is os.Stdin.
 	Stdin io.Reader
 }
@@ -31,14 +46,17 @@ type Options struct {
 // errStopped ends a reader whose consumer has had enough.
 var errStopped = errors.New("stopped")
 
-// Documents yields the documents under the paths, which are files or folders, one
-// file at a time. It checks that every path exists before it yields any, and stops
-// at the first error. What it passes over in a folder, it tells with [core.Say].
+// Documents yields the documents under the paths, one at a time. A path is a file, a
+// folder or a glob; with "@LIST" after it, only the documents whose ids are in that
+// file. It checks that every path exists before it yields any, and stops at the first
+// error. What it passes over in a folder, it tells with [core.Say].
 func Documents(ctx context.Context, options Options, paths ...string) iter.Seq2[core.Document, error] {
 	return func(yield func(core.Document, error) bool) {
-		r := &reading{ctx: ctx, options: options, usesEvents: map[string]bool{}}
+		r := &reading{
+			ctx: ctx, options: options, formats: slices.Concat(options.Formats, builtin),
+			usesEvents: map[string]bool{}, sources: map[string]map[string]string{},
+		}
 		r.emit = func(d core.Document) error {
-			d.Tidy()
 			if !yield(d, nil) {
 				return errStopped
 			}
@@ -66,30 +84,40 @@ func Read(ctx context.Context, options Options, paths ...string) ([]core.Documen
 type reading struct {
 	ctx     context.Context
 	options Options
+	formats []*Format
+	forced  *Format // or nil
 	emit    func(core.Document) error
 	// usesEvents remembers, by folder, whether any brat file in it has an E line.
 	usesEvents map[string]bool
+	// sources remembers, by folder, the path of each text by its id.
+	sources map[string]map[string]string
 }
 
-func (r *reading) all(paths []string) error {
-	forced, err := formatNamed(r.options.Format)
+func (r *reading) all(paths []string) (err error) {
+	if r.options.Format != "" {
+		if r.forced, err = named(r.options.Format, r.formats); err != nil {
+			return err
+		}
+	}
+	selections, err := r.selections(paths)
 	if err != nil {
 		return err
 	}
-	files, err := listFiles(r.ctx, paths, forced)
-	if err != nil {
-		return err
-	}
-	for _, path := range files {
-		if err := r.file(path, forced); err != nil {
+	for _, s := range selections {
+		for _, path := range s.files {
+			if err := r.file(path, s.list); err != nil {
+				return err
+			}
+		}
+		if err := s.list.checkAllFound(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reading) file(path string, f *format) (err error) {
-	var in *source
+func (r *reading) file(path string, list *idList) (err error) {
+	var in *Source
 	switch {
 	case path != Stdin:
 		if in, err = open(path); err != nil {
@@ -101,14 +129,33 @@ func (r *reading) file(path string, f *format) (err error) {
 	default:
 		in = newSource("stdin", os.Stdin)
 	}
+	in.reading, in.list = r, list
+	f := r.forced
 	if f == nil {
-		if f, err = recognise(in); err != nil {
+		if f, err = r.recognise(in); err != nil {
 			return err
 		}
 	}
-	if r.options.Labelled && f == plainText {
-		return core.Faultf(in.path, 0, "this is raw text with no labels; put its .ann or .a2 file beside it "+
-			"(an empty one if it has no events), move it out of the corpus, or name its format with --format")
+	return f.Read(in)
+}
+
+// Emit passes a document on. Its triggers must lie within its text.
+func (in *Source) Emit(d core.Document) error {
+	if wanted, err := in.list.wants(in.Path, d.ID); !wanted {
+		return err
 	}
-	return f.read(r, in)
+	d.Tidy()
+	if at := slices.IndexFunc(d.Triggers, func(t core.Trigger) bool { return t.Text == "" }); at >= 0 {
+		return core.Faultf(in.Path, 0, "a %.60q trigger of document %.60q is only white space; remove it", d.Triggers[at].Type, d.ID)
+	}
+	return in.emit(d)
+}
+
+// Unlabelled is for a reader to call on a file that has no place for triggers. It
+// returns an error, which ends in fix, if triggers are needed.
+func (in *Source) Unlabelled(what, fix string) error {
+	if in.options.Labelled {
+		return core.Faultf(in.Path, 0, "this is %s with no labels; %s", what, fix)
+	}
+	return nil
 }

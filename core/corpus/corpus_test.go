@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -56,31 +54,12 @@ func hardInputs(t *testing.T) (expected map[string][][2]string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, unread := range []string{"ace", "ere", "tbf", "maven.jsonl", "dygie.jsonl"} {
-		delete(expected, unread)
-	}
 	return expected
 }
 
 func TestHardInputs(t *testing.T) {
 	for name, want := range hardInputs(t) {
 		if diff := cmp.Diff(want, selected(read(t, filepath.Join("testdata/hard", name)))); diff != "" {
-			t.Errorf("%s: %s", name, diff)
-		}
-	}
-}
-
-func TestJSONLKeepsEverything(t *testing.T) {
-	for name := range hardInputs(t) {
-		docs := read(t, filepath.Join("testdata/hard", name))
-		docs[0].Extra = map[string]json.RawMessage{"source": []byte(`{"n":12345678901234567890}`)}
-		var written bytes.Buffer
-		for _, d := range docs {
-			if err := WriteJSONL(&written, d); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if diff := cmp.Diff(docs, read(t, folder(t, "a.jsonl", written.String())), cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -96,6 +75,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"columns, spaces":          {"A.CONLL", strings.ReplaceAll(rows, "\t", "  ")},
 		"columns, a header":        {"a.tsv", "Token\tLabel\n\n\n" + rows},
 		"columns, as .txt":         {"a.txt", rows},
+		"columns, commas":          {"a.csv", "word,label\nTwo,O\n\",\",O\ndied,B-Die\n,\nYes,O\n"},
+		"columns, BILOU":           {"a.conll", "Two O\ndied U-Die\n"},
+		"columns, numbered":        {"a.conll", "# id = 1\n1 Two CD O\n2 died VBD B-Die\n"},
+		"jsonl, as an array":       {"a.json", "[\n  " + strings.ReplaceAll(line, ", ", ",\n") + "]"},
 		"jsonl":                    {"a.JSON", "\ufeff\n" + crlf(line+"\n")},
 		"TimeML":                   {"deep/er/a.TML", "\ufeff" + crlf(xml)},
 		"brat":                     {"a.TXT", "\ufeffTwo men died.", "a.ANN", "\ufeffT1 Die 8 12 died\r\n\r\nE1 Die:T1\r\n"},
@@ -116,20 +99,35 @@ func TestEmptyInputHasNoTriggers(t *testing.T) {
 
 func TestFaultsNameThePlaceAndTheCause(t *testing.T) {
 	for want, files := range map[string][]string{
-		"a.tsv:2: want a word and a label":         {"a.tsv", "a\tO\nb\n"},
-		"a.tsv:2: the line has 3 columns":          {"a.tsv", "a\tO\nb\tNN\tO\n"},
-		`a.tsv:2: the label "Die" has no prefix`:   {"a.tsv", "a\tB-Die\nb\tDie\n"},
-		"a.tsv:2: this is not UTF-8":               {"a.tsv", "a\tO\ncaf\xe9\tO\n"},
-		"a.jsonl:3: want one whole JSON object":    {"a.jsonl", "{\"text\": \"a\"}\n\n{\"text\": \"cut"},
-		`a.jsonl:1: the record has no "text"`:      {"a.jsonl", `{"body": "a"}`},
-		`a.jsonl:1: trigger 1: 0 to 3 selects "é`:  {"a.jsonl", `{"text": "é died", "triggers": [{"start": 0, "end": 3, "text": "died", "type": "D"}]}`},
-		`a.ann:1: the offsets select "men", not`:   {"a.txt", "men died", "a.ann", "T1\tDie 0 3\tdied\n"},
-		"a.ann: standoff annotations need their":   {"a.ann", "T1\tDie 0 3\tdied\n"},
-		"a.tml:2: this is not well-formed XML":     {"a.tml", "<TimeML>\n<TEXT></TimeML>"},
-		"nested more than 1000 deep":               {"a.tml", "<TimeML>" + strings.Repeat("<a>", 2000)},
-		"a.txt: this is raw text with no labels":   {"a.txt", "Two men died."},
-		"the folder has no file that Evoke reads":  {"a.pdf", ""},
-		"a.json:1: event 1 runs from token 1 to 1": {"a.json", `{"sentence": ["a"], "event": [[[1, 1, "T"]]]}`},
+		"a.tsv:2: the line has 1 column(s), but":           {"a.tsv", "a\tO\nb\n"},
+		"a.tsv:2: the line has 3 column(s)":                {"a.tsv", "a\tO\nb\tNN\tO\n"},
+		`a.tsv:2: the label "Die" has no prefix`:           {"a.tsv", "a\tB-Die\nb\tDie\n"},
+		"a.tsv:2: this is not UTF-8":                       {"a.tsv", "a\tO\ncaf\xe9\tO\n"},
+		"a.jsonl:3: want one whole JSON object":            {"a.jsonl", "{\"text\": \"a\"}\n\n{\"text\": \"cut"},
+		`a.jsonl:1: the record has no "text"`:              {"a.jsonl", `{"body": "a"}`},
+		`a.jsonl:1: trigger 1: the offsets select "é`:      {"a.jsonl", `{"text": "é died", "triggers": [{"start": 0, "end": 3, "text": "died", "type": "D"}]}`},
+		`a.ann:1: the offsets select "men", not`:           {"a.txt", "men died", "a.ann", "T1\tDie 0 3\tdied\n"},
+		"a.ann: these annotations need the text":           {"a.ann", "T1\tDie 0 3\tdied\n"},
+		"a.tml:2: this is not well-formed XML":             {"a.tml", "<TimeML>\n<TEXT></TimeML>"},
+		"nested more than 1000 deep":                       {"a.tml", "<TimeML>" + strings.Repeat("<a>", 2000)},
+		"a.txt: this is raw text with no labels":           {"a.txt", "Two men died."},
+		"it has no file that Evoke reads":                  {"a.pdf", ""},
+		"a.json:1: a \"T\" trigger runs from token 1 to 1": {"a.json", `{"sentence": ["a"], "event": [[[1, 1, "T"]]]}`},
+		"a.json:1: want one whole JSON object a line, such as {\"text\": \"Two men died.\"}: this one is nested": {"a.json", `{"a": ` + strings.Repeat("[", 2000)},
+		"a.json: this could be jsonl or textee": {"a.json", `{"text": "a", "triggers": [], "tokens": ["a"], "event_mentions": []}`},
+		`a.json:3: tokens 0 to 1 are "men died", not the trigger's text "died"`: {"a.json", "[\n{\"words\": [], \"golden-event-mentions\": []},\n{\"words\": [\"men\", \"died\"],\n" +
+			`"golden-event-mentions": [{"event_type": "D", "trigger": {"start": 0, "end": 2, "text": "died"}}]}]`},
+		"a.json:2: want JSON objects, one a line or in one array; this is cut short": {"a.json", "[\n{\"text\": \"a\"},"},
+		`a.apf.xml:2: the offsets select "ied"`: {"a.sgm", "<DOC>died</DOC>", "a.apf.xml", "<source_file><event TYPE='Life'><event_mention>\n" +
+			"<anchor><charseq START='1' END='3'>died</charseq></anchor></event_mention></event></source_file>"},
+		"a.tbf:1: this document has no #EndOfDocument":   {"a.tbf", "#BeginOfDocument b\n"},
+		"a.tbf:2: want a system, a document":             {"a.tbf", "#BeginOfDocument b\nsys\tb\tE1\tt1,t2\tdied\tDie\tActual\n"},
+		`a.csv:1: no column is headed "text"`:            {"a.csv", "id,body\n1,Two men died.\n"},
+		"a.csv: this is a table of texts with no labels": {"a.csv", "id,text\n1,Two men died.\n"},
+		"a.conllu: this is CoNLL-U with no labels":       {"a.conllu", ""},
+		"a.tsv: this is a list of words with no labels":  {"a.tsv", "Two\nmen\n"},
+		"a.jsonl.gz: this is not a gzip file":            {"a.jsonl.gz", "{}"},
+		"a.xml:1: the root element is <Body>":            {"a.xml", "<Body/>"},
 	} {
 		if _, err := Read(t.Context(), Options{Labelled: true}, folder(t, files...)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got: %v", want, err)

@@ -1,7 +1,6 @@
 package corpus
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 
@@ -14,10 +13,13 @@ const wordsKey = "word_offsets"
 
 // parseWords reads valid JSON as the words of a text of so many characters.
 func parseWords(raw []byte, length int) ([][]core.Span, error) {
-	var words [][]core.Span
+	if raw == nil || string(raw) == "null" {
+		return nil, nil
+	}
+	words := [][]core.Span{}
 	var numbers []int
 	depth, reached := 0, 0
-	for i := 0; i < len(raw) && !bytes.Equal(raw, []byte("null")); i++ {
+	for i := 0; i < len(raw); i++ {
 		switch c := raw[i]; {
 		case c == '[' && depth < 3:
 			if depth++; depth == 2 {

@@ -1,23 +1,20 @@
 package corpus
 
-import (
-	"strings"
-
-	"github.com/evoke-nlp/evoke/core"
-)
+import "github.com/evoke-nlp/evoke/core"
 
 // plainText is one document a file, with no triggers.
-var plainText = &format{
-	name:       "text",
-	extensions: []string{".txt", ".text"},
-	read: func(r *reading, in *source) error {
-		text, err := in.all()
+var plainText = &Format{
+	Name:       "text",
+	Extensions: []string{".txt", ".text"},
+	Read: func(in *Source) error {
+		err := in.Unlabelled("raw text", "put its .ann or .a2 file beside it (an empty one if it has no events), move it out of the corpus, or name its format with --format")
 		if err != nil {
 			return err
 		}
-		if at := strings.IndexByte(text, 0); at >= 0 {
-			return core.Faultf(in.path, 1+strings.Count(text[:at], "\n"), "this is not UTF-8 text (it has a NUL byte); save the file as UTF-8")
+		text, err := in.All()
+		if err != nil {
+			return err
 		}
-		return r.emit(core.Document{ID: stem(in.path), Text: text})
+		return in.Emit(core.Document{ID: in.ID(), Text: text})
 	},
 }

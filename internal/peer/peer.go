@@ -41,17 +41,23 @@ func Run(t *testing.T, in, out any, program string, args ...string) {
 // Corpora names the public corpora.
 var Corpora = []string{"tempeval3", "litbank", "mlee", "phee"}
 
-// Split reads "train", "dev" or "test" of a corpus from the folder that EVOKE_CORPORA names.
-func Split(t *testing.T, name, split string) []core.Document {
+// Path returns a path within the folder that EVOKE_CORPORA names.
+func Path(t *testing.T, names ...string) string {
 	t.Helper()
 	root := os.Getenv("EVOKE_CORPORA")
 	if root == "" {
 		t.Fatal("EVOKE_CORPORA must name the folder of the corpora; see docs/development.md")
 	}
+	return filepath.Join(root, filepath.Join(names...))
+}
+
+// Split reads "train", "dev" or "test" of a corpus.
+func Split(t *testing.T, name, split string) []core.Document {
+	t.Helper()
 	if name == "phee" {
 		split += ".json"
 	}
-	docs, err := corpus.Read(t.Context(), corpus.Options{Labelled: true}, filepath.Join(root, name, split))
+	docs, err := corpus.Read(t.Context(), corpus.Options{Labelled: true}, Path(t, name, split))
 	if err != nil {
 		t.Fatal(err)
 	}

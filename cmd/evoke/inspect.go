@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/core/inspect"
+)
+
+func (a *app) inspect() *cobra.Command {
+	var options corpus.Options
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "inspect PATH...",
+		Short: "Describe a corpus and its problems",
+		Long: `Describe a corpus and its problems. Each path is a split, and the first is the training
+set. A folder of train, dev and test stands for those three.`,
+		Example: "  evoke inspect corpus/train corpus/dev corpus/test",
+		Args:    arguments(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			splits, err := inspect.Read(cmd.Context(), options, args...)
+			if err != nil {
+				return err
+			}
+			r := inspect.Inspect(splits...)
+			if asJSON {
+				return printJSON(r)
+			}
+			fmt.Print(countsTable(r), "\n")
+			printFindings(r)
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	readingFlags(cmd, &options)
+	return cmd
+}
+
+func countsTable(r *inspect.Report) *table {
+	t, types := &table{textColumns: 1}, map[string]int{}
+	row := func(name string, cell func(s *inspect.Summary) any) {
+		cells := []any{name}
+		for _, s := range r.Splits {
+			cells = append(cells, cell(s))
+		}
+		t.add(cells...)
+	}
+	share := func(s *inspect.Summary, f inspect.Finding) any {
+		if s == r.Splits[0] || s.Triggers == 0 {
+			return ""
+		}
+		return percent(float64(f.Count)/float64(s.Triggers)) + "%"
+	}
+	row("", func(s *inspect.Summary) any { return s.Name })
+	row("documents", func(s *inspect.Summary) any { return s.Documents })
+	row("sentences", func(s *inspect.Summary) any { return s.Sentences })
+	row("words", func(s *inspect.Summary) any { return s.Words })
+	row("triggers", func(s *inspect.Summary) any { maps.Copy(types, s.Types); return s.Triggers })
+	for _, name := range slices.Sorted(maps.Keys(types)) {
+		row("  "+name, func(s *inspect.Summary) any { return s.Types[name] })
+	}
+	if len(types) == 0 {
+		return t
+	}
+	row("ceiling on F1", func(s *inspect.Summary) any { return percent(s.Ceiling) })
+	if len(r.Splits) > 1 {
+		row("unseen as a trigger", func(s *inspect.Summary) any { return share(s, s.NewTriggers) })
+		row("with an unseen word", func(s *inspect.Summary) any { return share(s, s.NewWords) })
+	}
+	return t
+}
+
+func printFindings(r *inspect.Report) {
+	line := func(format string, args ...any) { fmt.Println(inline(fmt.Sprintf(format, args...))) }
+	for _, s := range r.Splits {
+		finding := func(f inspect.Finding, what string) {
+			if f.Count > 0 {
+				line("%s: %d trigger(s) %s, such as %.60q in %s", s.Name, f.Count, what, f.Examples[0].Text, f.Examples[0].Document)
+			}
+		}
+		finding(s.PartOfWord, "cannot be labelled, being part of a word")
+		finding(s.AcrossSentences, "cannot be labelled, running across sentences")
+		finding(s.Overlapping, "cannot be labelled, overlapping another")
+		finding(s.NewWords, "have a word that is nowhere in "+r.Splits[0].Name)
+		if len(s.NewTypes) > 0 {
+			line("%s: these types are missing from %s: %s", s.Name, r.Splits[0].Name, strings.Join(s.NewTypes, ", "))
+		}
+	}
+	for _, s := range r.Shared {
+		line("%s: %d sentence(s) are also in %s; the longest is %.80q", s.Split, s.Sentences, s.Earlier, s.Longest)
+	}
+	n := r.TypesPerWord
+	if total := n[0] + n[1] + n[2] + n[3]; total > 0 {
+		line("%s: of %d trigger words, %d evoke one type, %d two, %d three and %d more, counting Other", r.Splits[0].Name, total, n[0], n[1], n[2], n[3])
+	}
+}

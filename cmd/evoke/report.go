@@ -1,0 +1,77 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/score"
+)
+
+// A report is how eval and score show their result.
+type report struct {
+	asJSON, byWord, errors bool
+}
+
+func (r *report) flags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&r.asJSON, "json", false, "print JSON, with rates from 0 to 1")
+	cmd.Flags().BoolVar(&r.errors, "errors", false, "also list each error in its sentence")
+	cmd.Flags().BoolVar(&r.byWord, "by-word", false, "count the words of triggers, as the STEP paper does, and not whole triggers")
+}
+
+// shownConfusions is how many are printed. JSON has them all.
+const shownConfusions = 12
+
+func (r *report) print(gold, predicted []core.Document) error {
+	if r.byWord {
+		gold, predicted = score.ByWord(gold), score.ByWord(predicted)
+	}
+	scores, errs := score.Documents(gold, predicted), score.Errors(gold, predicted)
+	confusions := score.Confusions(errs)
+	if !r.errors {
+		errs = nil
+	}
+	if r.asJSON {
+		return printJSON(struct {
+			*score.Scores
+			Confusions []score.Confusion `json:"confusions"`
+			Errors     []score.Error     `json:"errors,omitzero"`
+		}{scores, confusions, errs})
+	}
+	const none = "(none)"
+	fmt.Print(scoreTable(scores))
+	if len(confusions) > 0 {
+		t := &table{textColumns: 2}
+		t.add("gold", "predicted", "errors")
+		for _, c := range confusions[:min(len(confusions), shownConfusions)] {
+			t.add(cmp.Or(c.Gold, none), cmp.Or(c.Predicted, none), c.Count)
+		}
+		fmt.Print("\n", t)
+	}
+	if more := len(confusions) - shownConfusions; more > 0 {
+		fmt.Printf("and %d rarer confusions, which --json lists\n", more)
+	}
+	for _, e := range errs {
+		fmt.Printf("\n%s at %d: gold %s, predicted %s\n  %s[%s]%s\n", inline(e.Document), e.Start,
+			inline(cmp.Or(e.Gold, none)), inline(cmp.Or(e.Predicted, none)), inline(e.Before), inline(e.Text), inline(e.After))
+	}
+	return nil
+}
+
+func scoreTable(scores *score.Scores) *table {
+	t := &table{textColumns: 1}
+	t.add("", "precision", "recall", "F1", "gold", "predicted", "correct")
+	row := func(name string, c score.Counts) {
+		t.add(name, percent(c.Precision()), percent(c.Recall()), percent(c.F1()), c.Gold, c.Predicted, c.Correct)
+	}
+	row("identification", scores.Identification)
+	row("classification", scores.Classification)
+	for _, name := range slices.Sorted(maps.Keys(scores.Types)) {
+		row("  "+name, scores.Types[name])
+	}
+	return t
+}

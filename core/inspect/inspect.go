@@ -1,0 +1,175 @@
+// Package inspect describes a corpus, and the problems that it will give a tagger.
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/score"
+	"github.com/evoke-nlp/evoke/core/segment"
+)
+
+// A Split is a named part of a corpus.
+type Split struct {
+	Name      string
+	Documents []core.Document
+}
+
+// A Report describes splits, of which the first is taken as the training set.
+type Report struct {
+	Splits []*Summary `json:"splits"`
+	// Shared has an entry for each pair of splits with sentences in common.
+	Shared []Shared `json:"shared_sentences"`
+	// TypesPerWord counts the words of the first split's triggers that have 1, 2, 3, and
+	// 4 or more types there, Other included: Figure 2 of Li et al. (2021).
+	TypesPerWord [4]int `json:"types_per_trigger_word"`
+}
+
+// A Summary describes one split.
+type Summary struct {
+	Name      string         `json:"name"`
+	Documents int            `json:"documents"`
+	Sentences int            `json:"sentences"`
+	Words     int            `json:"words"`
+	Triggers  int            `json:"triggers"`
+	Types     map[string]int `json:"types"`
+
+	// The triggers that B-I-O labels cannot express, by cause.
+	PartOfWord      Finding `json:"part_of_a_word"`
+	AcrossSentences Finding `json:"across_sentences"`
+	Overlapping     Finding `json:"overlapping"`
+	// Ceiling is the classification F1 of the labels that can, from 0 to 1.
+	Ceiling float64 `json:"ceiling_f1"`
+
+	// The rest sets the split against the first. NewTypes are those that training lacks.
+	NewTypes []string `json:"types_missing_from_training"`
+	// NewTriggers have a text that is never a training trigger, and NewWords a word that
+	// is nowhere in the training text. Both ignore case.
+	NewTriggers Finding `json:"unseen_as_a_trigger"`
+	NewWords    Finding `json:"unseen_as_a_word"`
+
+	sentences    map[string]int
+	triggerTexts map[string]bool
+	vocabulary   map[string]bool
+	typesOfWord  map[string][]int
+}
+
+// A Finding counts triggers, and keeps the first few.
+type Finding struct {
+	Count    int       `json:"count"`
+	Examples []Example `json:"examples,omitempty"`
+}
+
+// An Example is a trigger's text, and the id of its document.
+type Example struct {
+	Document string `json:"id"`
+	Text     string `json:"text"`
+}
+
+func (f *Finding) add(d core.Document, t core.Trigger) {
+	if f.Count++; len(f.Examples) < 3 {
+		f.Examples = append(f.Examples, Example{d.ID, t.Text})
+	}
+}
+
+// Shared counts the sentences of a split that an earlier one has too, ignoring case.
+type Shared struct {
+	Split     string `json:"split"`
+	Earlier   string `json:"also_in"`
+	Sentences int    `json:"sentences"`
+	Longest   string `json:"longest"`
+}
+
+// Inspect describes the splits.
+func Inspect(splits ...Split) *Report {
+	r := &Report{Shared: []Shared{}}
+	for i, split := range splits {
+		s := &Summary{
+			Name: split.Name, Documents: len(split.Documents), Types: map[string]int{}, NewTypes: []string{},
+			sentences: map[string]int{}, triggerTexts: map[string]bool{}, vocabulary: map[string]bool{}, typesOfWord: map[string][]int{},
+		}
+		r.Splits = append(r.Splits, s)
+		types := core.TypesOf(split.Documents)
+		for _, d := range split.Documents {
+			s.add(d, types, r.Splits[0])
+		}
+		kept := s.Triggers - s.PartOfWord.Count - s.AcrossSentences.Count - s.Overlapping.Count
+		s.Ceiling = score.Counts{Gold: s.Triggers, Predicted: kept, Correct: kept}.F1()
+		for _, name := range types {
+			if r.Splits[0].Types[name] == 0 {
+				s.NewTypes = append(s.NewTypes, name)
+			}
+		}
+		for _, earlier := range r.Splits[:i] {
+			if shared := s.sharedWith(earlier); shared.Sentences > 0 {
+				r.Shared = append(r.Shared, shared)
+			}
+		}
+	}
+	if len(splits) > 0 {
+		for _, types := range r.Splits[0].typesOfWord {
+			if slices.Max(types) > 0 {
+				r.TypesPerWord[min(len(types), 4)-1]++
+			}
+		}
+	}
+	return r
+}
+
+func (s *Summary) add(d core.Document, types core.Types, train *Summary) {
+	sentences := segment.Sentences(d)
+	lost := types.Encode(sentences, d.Triggers)
+	starts, ends := map[int]int{}, map[int]int{} // to the sentence's number
+	var all []core.Token
+	for n, sentence := range sentences {
+		words := make([]string, len(sentence.Tokens))
+		for i, token := range sentence.Tokens {
+			words[i], starts[token.Start], ends[token.End] = token.Text, n, n
+			s.vocabulary[strings.ToLower(token.Text)] = true
+			if t := sentence.Labels[i].Type(); !slices.Contains(s.typesOfWord[token.Text], t) {
+				s.typesOfWord[token.Text] = append(s.typesOfWord[token.Text], t)
+			}
+		}
+		s.sentences[strings.ToLower(strings.Join(words, " "))]++
+		all = append(all, sentence.Tokens...)
+	}
+	s.Sentences, s.Words, s.Triggers = s.Sentences+len(sentences), s.Words+len(all), s.Triggers+len(d.Triggers)
+	for _, t := range lost {
+		first, starting := starts[t.Start]
+		last, ending := ends[t.End]
+		switch {
+		case !starting || !ending:
+			s.PartOfWord.add(d, t)
+		case first != last:
+			s.AcrossSentences.add(d, t)
+		default:
+			s.Overlapping.add(d, t)
+		}
+	}
+	for _, t := range d.Triggers {
+		s.Types[t.Type]++
+		s.triggerTexts[strings.ToLower(t.Text)] = true
+		if !train.triggerTexts[strings.ToLower(t.Text)] {
+			s.NewTriggers.add(d, t)
+		}
+		from, _ := slices.BinarySearchFunc(all, t.Start+1, func(w core.Token, at int) int { return w.End - at })
+		to, _ := slices.BinarySearchFunc(all, t.End, func(w core.Token, at int) int { return w.Start - at })
+		if slices.ContainsFunc(all[from:max(from, to)], func(w core.Token) bool { return !train.vocabulary[strings.ToLower(w.Text)] }) {
+			s.NewWords.add(d, t)
+		}
+	}
+}
+
+func (s *Summary) sharedWith(earlier *Summary) Shared {
+	shared := Shared{Split: s.Name, Earlier: earlier.Name}
+	for sentence, n := range s.sentences {
+		if earlier.sentences[sentence] > 0 {
+			shared.Sentences += n
+			if len(sentence) > len(shared.Longest) || len(sentence) == len(shared.Longest) && sentence < shared.Longest {
+				shared.Longest = sentence
+			}
+		}
+	}
+	return shared
+}
