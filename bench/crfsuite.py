@@ -55,7 +55,7 @@ def main(task: str, model: str, path: str) -> None:
     tagger = pycrfsuite.Tagger()
     tagger.open(model)
     for d in documents:
-        triggers = d["triggers"] = []
+        triggers: list[dict[str, Any]] = []
         for spans in d["word_offsets"]:
             previous = "O"
             for (start, end), label in zip(spans, tagger.tag(features_of(d["text"], spans)), strict=True):
@@ -64,7 +64,7 @@ def main(task: str, model: str, path: str) -> None:
                 elif label != "O":
                     triggers.append({"start": start, "end": end, "type": label[2:]})
                 previous = label
-        print(json.dumps(d))
+        print(json.dumps(d | {"triggers": triggers}))
 
 
 if __name__ == "__main__":

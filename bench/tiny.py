@@ -66,7 +66,8 @@ def main(out: Path) -> None:
     vectors = {w: torch.randn(5).round(decimals=2) for w in sorted({w for s in train for w in s.words} - {"town"})}
     (out / "vectors.txt").write_text("".join(f"{w} {' '.join(f'{x:.2f}' for x in v)}\n" for w, v in vectors.items()))
 
-    variants, tensors = {}, {}
+    variants = {}
+    tensors: dict[str, torch.Tensor] = {}
     for name, changes in VARIANTS.items():
         options = Options(width=4, dropout=0, **changes)
         model = S2JDN(str(out / "bert"), train, 2, options, None if name == "defaults" else vectors).train()

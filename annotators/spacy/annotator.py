@@ -35,14 +35,18 @@ class Spacy(evoke.Annotator):
                 runs[-1].append(i)
             else:
                 runs.append([i])
-        tokens, spaces, home, covering = [], [], [], []
+        tokens: list[str] = []
+        covering: list[int] = []
+        spaces, home = [], []
         for run in runs:
             text = "".join(sentence.words[i] for i in run)
             owners = [i for i in run for _ in sentence.words[i]]  # of each character
             for token in [text] if len(run) == 1 or len(text) > 200 or text.split() != [text] else [t.text for t in self.nlp.tokenizer(text)]:
                 own, owners = owners[: len(token)], owners[len(token) :]
                 covering += [len(tokens)] * (own[-1] + 1 - len(covering))
-                home.append(own[0] if own[0] == own[-1] else max(reversed(range(own[0], own[-1] + 1)), key=lambda i: (own.count(i), sentence.words[i].isalnum())))
+                home.append(
+                    own[0] if own[0] == own[-1] else max(reversed(range(own[0], own[-1] + 1)), key=lambda i: (own.count(i), sentence.words[i].isalnum()))
+                )
                 tokens.append(token)
                 spaces.append(not owners)
         return Alignment(Doc(self.nlp.vocab, tokens, spaces, sent_starts=[i == 0 for i in range(len(tokens))]), home, covering)

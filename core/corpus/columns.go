@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,8 @@ import (
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
-// columns has a word a line, its label in the last column, and a blank line after
+// columns has a word a line, its label in the last column or in the one where O is common,
+// and a blank line after
 // each sentence. A -DOCSTART- line begins a document.
 var columns = &Format{
 	Name:       "columns",
@@ -39,9 +41,14 @@ func readColumns(in *Source) error {
 	f, d := &columnFile{Source: in, word: -1, label: -1}, dialectOf(in)
 	if column := in.options.Column; column != "" {
 		n, err := strconv.Atoi(column)
-		if f.label = n - 1; err != nil || n < 2 {
-			return core.Faultf(in.Path, 0, "for a column file, --column is the number of the labels' column, from 2; not %q", column)
+		if f.label = n - 1; err != nil || n < 1 {
+			return core.Faultf(in.Path, 0, "for a column file, --column is the number of the labels' column, from 1; not %q", column)
 		}
+	} else if found := labelColumns(in, d); len(found) > 1 {
+		return core.Faultf(in.Path, 0, "both column %d and column %d look like labels, and the last does not; choose with --column", found[0]+1, found[1]+1)
+	} else if len(found) == 1 {
+		f.label = found[0]
+		core.Say(in.ctx, "%s: the labels are taken from column %d", filepath.Dir(in.Path), f.label+1)
 	}
 	newDocument, newSentence := true, true
 	err := in.Lines(func(number int, line string) error {
@@ -105,24 +112,28 @@ func (f *columnFile) flush(last bool) error {
 	if len(f.waiting) == 0 || !last && f.undecided() {
 		return nil
 	}
-	if f.label == 0 {
+	labelled := len(f.model.fields) > 1
+	if !labelled {
 		if err := f.Unlabelled("a list of words", "put each word's label after it, with a tab or a space between them"); err != nil {
 			return err
 		}
 	}
 	if f.word < 0 {
-		f.word = wordColumn(f.waiting[0])
+		f.word = wordColumn(f.waiting[0], f.label)
 	}
-	if f.word >= max(f.label, 1) {
-		return core.Faultf(f.Path, f.model.line, "the words are in column %d, so the labels cannot be in column %d", f.word+1, f.label+1)
+	if f.word >= len(f.model.fields) || labelled && f.word == f.label {
+		return core.Faultf(f.Path, f.model.line, "the header has the words in column %d, which here is missing or holds the labels", f.word+1)
 	}
 	for _, doc := range f.waiting {
 		var j joiner
 		for _, rows := range doc {
 			tokens, tags := make([]string, len(rows)), make([]tag, len(rows))
 			for i, row := range rows {
-				if tokens[i] = row.fields[f.word]; f.label > 0 {
+				if tokens[i] = strings.Trim(row.fields[f.word], " "); labelled {
 					tags[i] = f.decode(strings.TrimSpace(row.fields[f.label]))
+				}
+				if tags[i].eventType != "" && strings.TrimSpace(tokens[i]) == "" {
+					return core.Faultf(f.Path, row.line, "the line has a label but no word in column %d", f.word+1)
 				}
 			}
 			addTagged(&j, tokens, tags)
@@ -139,18 +150,22 @@ func (f *columnFile) flush(last bool) error {
 	return nil
 }
 
-// wordColumn returns the first column that is not a number, or the same, all through a
-// document: those before it count sentences and words, or name the document.
-func wordColumn(sentences [][]row) int {
+// wordColumn returns the first column, other than the labels', that is not a number or
+// the same all through a document: those count sentences and words, or name the document.
+func wordColumn(sentences [][]row, label int) (column int) {
 	rows := slices.Concat(sentences...)
-	for column := range len(rows[0].fields) - 2 {
-		numbers := !slices.ContainsFunc(rows, func(r row) bool { _, err := strconv.Atoi(r.fields[column]); return err != nil })
-		constant := len(rows) > 2 && !slices.ContainsFunc(rows, func(r row) bool { return r.fields[column] != rows[0].fields[column] })
+	for c := range rows[0].fields {
+		if c == label {
+			continue
+		}
+		column = c
+		numbers := !slices.ContainsFunc(rows, func(r row) bool { _, err := strconv.Atoi(r.fields[c]); return err != nil })
+		constant := len(rows) > 2 && !slices.ContainsFunc(rows, func(r row) bool { return r.fields[c] != rows[0].fields[c] })
 		if !numbers && !constant {
-			return column
+			break
 		}
 	}
-	return max(0, len(rows[0].fields)-2)
+	return column
 }
 
 // writeColumns writes a word and its B-I-O label a line.

@@ -11,6 +11,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -143,6 +144,9 @@ func (r *reading) file(path string, list *idList) (err error) {
 func (in *Source) Emit(d core.Document) error {
 	if wanted, err := in.list.wants(in.Path, d.ID); !wanted {
 		return err
+	}
+	for i := range d.Triggers {
+		d.Triggers[i].Type = strings.TrimSpace(d.Triggers[i].Type)
 	}
 	d.Tidy()
 	if at := slices.IndexFunc(d.Triggers, func(t core.Trigger) bool { return t.Text == "" }); at >= 0 {

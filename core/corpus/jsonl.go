@@ -20,10 +20,12 @@ var jsonLines = &Format{
 }
 
 type jsonTrigger struct {
-	Start, End *int
+	Start, End *float64 // a data frame writes 7 as 7.0
 	Text, Type string
 	Score      float64
 }
+
+func isWhole(x *float64) bool { return x != nil && *x == float64(int32(*x)) }
 
 func (in *Source) jsonDocument(line int, rec record) (doc core.Document, err error) {
 	var triggers []jsonTrigger
@@ -43,10 +45,10 @@ func (in *Source) jsonDocument(line int, rec record) (doc core.Document, err err
 	}
 	text := []rune(doc.Text)
 	for i, t := range triggers {
-		if t.Start == nil || t.End == nil || strings.TrimSpace(t.Type) == "" {
-			return doc, badf(`trigger %d needs "start", "end" and "type"`, i+1)
+		if !isWhole(t.Start) || !isWhole(t.End) || strings.TrimSpace(t.Type) == "" {
+			return doc, badf(`trigger %d needs a "type", and whole numbers for "start" and "end"`, i+1)
 		}
-		trigger, problem := mark{line, t.Type, []core.Span{{Start: *t.Start, End: *t.End}}, t.Text}.check(text)
+		trigger, problem := mark{line, t.Type, []core.Span{{Start: int(*t.Start), End: int(*t.End)}}, t.Text}.check(text)
 		if trigger.Score = t.Score; problem == "" {
 			doc.Triggers = append(doc.Triggers, trigger)
 		} else if err := in.mismatch(line, "trigger %d: %s; offsets count Unicode code points from 0, and the end is excluded", i+1, problem); err != nil {

@@ -85,14 +85,16 @@ func (rec record) take(key string, into any) error {
 			reflect.String: "a string", reflect.Int: "a whole number", reflect.Float64: "a number",
 			reflect.Slice: "a list", reflect.Struct: "an object",
 		}[wrong.Type.Kind()]
-		return fmt.Errorf("%q: want %s, not this %s", strings.TrimSuffix(key+"."+wrong.Field, "."), want, wrong.Value)
+		return fmt.Errorf("%q: want %s, not this %s", strings.TrimSuffix(key+"."+strings.ToLower(wrong.Field), "."), want, wrong.Value)
 	}
 	return err
 }
 
 // need is like take, for a field that must be there.
 func (rec record) need(key string, into any) error {
-	if raw := rec[key]; raw == nil || string(raw) == "null" {
+	if string(rec[key]) == "null" {
+		return fmt.Errorf("%q is null; give it a value, or remove the record", key)
+	} else if rec[key] == nil {
 		return fmt.Errorf("the record has no %q; its other fields are %.40q", key, slices.Sorted(maps.Keys(rec)))
 	}
 	return rec.take(key, into)

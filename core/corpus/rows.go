@@ -55,7 +55,7 @@ const sampleRows = 40
 
 var prefixedLabel = regexp.MustCompile(`^[BIES][-_]\S+$`)
 
-// looksLikeColumns reports whether many of the first lines end in a label.
+// looksLikeColumns reports whether many of the first lines have a label.
 func looksLikeColumns(in *Source) bool {
 	if in.isJSON() {
 		return false
@@ -63,17 +63,15 @@ func looksLikeColumns(in *Source) bool {
 	if h := in.tableHeader(1); h != nil && h.hasTriggers() {
 		return false
 	}
-	lines, d, outside, labelled := in.Peek(sampleRows), dialectOf(in), 0, 0
+	lines, d, labelled := in.Peek(sampleRows), dialectOf(in), 0
 	for _, line := range lines {
 		if fields := d.split(line); len(fields) < 2 {
 			continue
-		} else if last := strings.TrimSpace(fields[len(fields)-1]); last == "O" {
-			outside++
-		} else if prefixedLabel.MatchString(last) {
+		} else if last := strings.TrimSpace(fields[len(fields)-1]); last == "O" || prefixedLabel.MatchString(last) {
 			labelled++
 		}
 	}
-	return outside+labelled > 1 && 3*(outside+labelled) >= len(lines)
+	return labelled > 1 && 3*labelled >= len(lines) || labelColumns(in, d) != nil
 }
 
 var (
@@ -84,8 +82,30 @@ var (
 
 // headedWord returns the column that a header calls the word's, or -1 if this is no header.
 func headedWord(fields []string) int {
-	if last := strings.TrimSpace(fields[len(fields)-1]); last == untyped || !labelHeading.MatchString(last) {
+	heads := func(pattern *regexp.Regexp) int {
+		return slices.IndexFunc(fields, func(name string) bool { return name != untyped && pattern.MatchString(strings.TrimSpace(name)) })
+	}
+	if heads(labelHeading) < 0 || slices.Contains(fields, "O") {
 		return -1
 	}
-	return slices.IndexFunc(fields[:len(fields)-1], func(name string) bool { return wordHeading.MatchString(strings.TrimSpace(name)) })
+	return heads(wordHeading)
+}
+
+// labelColumns returns the columns in which O and B-I-O labels are common, unless the last is one of them.
+func labelColumns(in *Source, d dialect) (found []int) {
+	lines, outside, widest := in.Peek(sampleRows), map[int]int{}, 0
+	for _, line := range lines {
+		fields := d.split(line)
+		for i, field := range fields {
+			if field = strings.TrimSpace(field); (field == "O" || prefixedLabel.MatchString(field)) && !strings.EqualFold(fields[0], documentMark) {
+				outside[i], widest = outside[i]+1, max(widest, len(fields))
+			}
+		}
+	}
+	for column := range widest {
+		if outside[widest-1] == 0 && outside[column] > 1 && 3*outside[column] >= len(lines) {
+			found = append(found, column)
+		}
+	}
+	return found
 }

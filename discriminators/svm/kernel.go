@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // A mask has a bit for each of the commonest features whose value is always 1.
@@ -117,13 +115,13 @@ func (d *dataset) index(members []int) *index {
 	return x
 }
 
-// kernel sets row[i] to (p·member i + 1)^degree.
-func (x *index) kernel(row []float64, p *point, odd vector, degree int) {
+// kernel sets row[i] to the kernel of p and member i.
+func (x *index) kernel(row []float64, p *point, odd vector, k polynomial) {
 	row = row[:len(x.masks)]
 	a, b, c, d := p.mask[0], p.mask[1], p.mask[2], p.mask[3]
 	for i := range x.masks {
 		m := &x.masks[i]
-		row[i] = float64(1 + bits.OnesCount64(a&m[0]) + bits.OnesCount64(b&m[1]) + bits.OnesCount64(c&m[2]) + bits.OnesCount64(d&m[3]))
+		row[i] = float64(bits.OnesCount64(a&m[0]) + bits.OnesCount64(b&m[1]) + bits.OnesCount64(c&m[2]) + bits.OnesCount64(d&m[3]))
 	}
 	for _, e := range p.rest {
 		for _, other := range x.postings[x.starts[e.feature]:x.starts[e.feature+1]] {
@@ -135,33 +133,34 @@ func (x *index) kernel(row []float64, p *point, odd vector, degree int) {
 			row[i] += float64(e.value) * float64(x.masks[i][e.feature/64]>>(e.feature%64)&1)
 		}
 	}
-	switch degree {
-	case 1:
-	case 2:
-		floats.Mul(row, row)
-	default:
-		for i, base := range row {
-			row[i] = power(base, degree)
-		}
+	for i, dot := range row {
+		row[i] = k.of(dot)
 	}
 }
 
-func power(base float64, degree int) float64 {
+// A polynomial is the kernel (gamma·x·y + 1)^degree.
+type polynomial struct {
+	degree int
+	gamma  float64
+}
+
+func (k polynomial) of(dot float64) float64 {
+	base := k.gamma*dot + 1
 	result := base
-	for range degree - 1 {
+	for range k.degree - 1 {
 		result *= base
 	}
 	return result
 }
 
 // self returns the kernel of a point with itself.
-func (p *point) self(degree int) float64 {
-	dot := 1.0
+func (p *point) self(k polynomial) float64 {
+	dot := 0.0
 	for _, word := range p.mask {
 		dot += float64(bits.OnesCount64(word))
 	}
 	for _, e := range p.rest {
 		dot += float64(e.value) * float64(e.value)
 	}
-	return power(dot, degree)
+	return k.of(dot)
 }

@@ -61,11 +61,11 @@ func (m *model) prepare() {
 }
 
 // decider returns a function, for one goroutine, that gives each machine's decision value.
-func (m *model) decider(degree int) func(vector) []float64 {
+func (m *model) decider(kernel polynomial) func(vector) []float64 {
 	row, decisions := make([]float64, len(m.vectorEnds)), make([]float64, len(m.labels))
 	return func(x vector) []float64 {
 		p, odd := m.data.point(x)
-		m.index.kernel(row, &p, odd, degree)
+		m.index.kernel(row, &p, odd, kernel)
 		k := int32(0)
 		for i, end := range m.machineEnds {
 			sum := float64(m.biases[i])

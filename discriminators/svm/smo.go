@@ -23,7 +23,7 @@ type machine struct {
 // It is optimal when no a that can rise has a higher slope than one that can fall.
 type solver struct {
 	data     *dataset
-	degree   int
+	kernel   polynomial
 	c        float64
 	positive []bool
 	all      []float64 // a, of all points
@@ -38,12 +38,12 @@ type solver struct {
 // shrinkEvery is the number of steps after which points far from the margin are set aside.
 const shrinkEvery = 500
 
-func solve(ctx context.Context, data *dataset, positive []bool, degree int, c, tolerance float64) (machine, error) {
+func solve(ctx context.Context, data *dataset, positive []bool, kernel polynomial, c, tolerance float64) (machine, error) {
 	if !slices.Contains(positive, !positive[0]) { // one class is all there is
 		return machine{bias: map[bool]float64{true: 1, false: -1}[positive[0]]}, nil
 	}
 	n := len(positive)
-	s := &solver{data: data, degree: degree, c: c, positive: positive, all: make([]float64, n), first: make([]float64, n), second: make([]float64, n)}
+	s := &solver{data: data, kernel: kernel, c: c, positive: positive, all: make([]float64, n), first: make([]float64, n), second: make([]float64, n)}
 	everyone, slopes, known := make([]int, n), make([]float64, n), make([]float64, n)
 	for i := range n {
 		if everyone[i], slopes[i] = i, -1; positive[i] {
@@ -75,7 +75,7 @@ func solve(ctx context.Context, data *dataset, positive []bool, degree int, c, t
 				if err := ctx.Err(); err != nil {
 					return machine{}, err
 				}
-				whole.kernel(s.first, &data.points[i], nil, degree)
+				whole.kernel(s.first, &data.points[i], nil, kernel)
 				floats.AddScaled(slopes, known[i]-a, s.first)
 				known[i] = a
 			}
@@ -91,7 +91,7 @@ func (s *solver) activate(points []int, slopes []float64, x *index) {
 		if s.positive[p] {
 			low, high = 0, s.c
 		}
-		s.a, s.low, s.high, s.self = append(s.a, s.all[p]), append(s.low, low), append(s.high, high), append(s.self, s.data.points[p].self(s.degree))
+		s.a, s.low, s.high, s.self = append(s.a, s.all[p]), append(s.low, low), append(s.high, high), append(s.self, s.data.points[p].self(s.kernel))
 	}
 }
 
@@ -125,7 +125,7 @@ func (s *solver) step(goal float64) bool {
 	}
 	n := len(s.active)
 	first, second := s.first[:n], s.second[:n]
-	s.index.kernel(first, &s.data.points[s.active[i]], nil, s.degree)
+	s.index.kernel(first, &s.data.points[s.active[i]], nil, s.kernel)
 	const flat = 1e-12 // the curvature between two equal points
 	j, rise, curvature := -1, 0.0, 1.0
 	for k, slope := range s.slope {
@@ -135,7 +135,7 @@ func (s *solver) step(goal float64) bool {
 			}
 		}
 	}
-	s.index.kernel(second, &s.data.points[s.active[j]], nil, s.degree)
+	s.index.kernel(second, &s.data.points[s.active[j]], nil, s.kernel)
 	up, down := s.high[i]-s.a[i], s.a[j]-s.low[j]
 	move := min(rise/curvature, up, down)
 	s.a[i], s.a[j] = s.a[i]+move, s.a[j]-move

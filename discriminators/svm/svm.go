@@ -29,7 +29,8 @@ var Plugin = sdk.Discriminator[svm]{
 type svm struct {
 	Window    int     `toml:"window" default:"1" min:"0" max:"10" help:"how many words on each side give their features, and on the left their labels"`
 	C         float64 `toml:"c" default:"0.1" min:"1e-9" help:"the penalty on a training word within the margin"`
-	Degree    int     `toml:"degree" default:"2" min:"1" max:"6" help:"d of the kernel (x·y + 1)^d"`
+	Degree    int     `toml:"degree" default:"2" min:"1" max:"6" help:"d of the kernel (gamma·x·y + 1)^d"`
+	Gamma     float64 `toml:"gamma" default:"1" min:"1e-9" max:"1000" help:"the lower it is, the less the kernel's higher powers count"`
 	Tolerance float64 `toml:"tolerance" default:"0.001" min:"1e-9" max:"1" help:"how far from optimal training may stop, as LIBSVM's -e"`
 
 	labels int // how many the types have
@@ -37,6 +38,8 @@ type svm struct {
 }
 
 const modelFile = "svm.safetensors"
+
+func (d *svm) kernel() polynomial { return polynomial{d.Degree, d.Gamma} }
 
 func (d *svm) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
 	d.labels = setting.Types.Labels()
@@ -68,7 +71,7 @@ func (d *svm) Fit(ctx context.Context, setting core.Setting, set *core.TrainingS
 			for j := range gold {
 				positive[j] = gold[j] == label
 			}
-			if machines[i], err = solve(solving, data, positive, d.Degree, d.C, d.Tolerance); err == nil {
+			if machines[i], err = solve(solving, data, positive, d.kernel(), d.C, d.Tolerance); err == nil {
 				core.Say(ctx, "SVM %d of %d, for %s: %d support vectors", done.Add(1), len(labels), setting.Types.Name(label), len(machines[i].support))
 			}
 			return err
@@ -107,7 +110,7 @@ func (d *svm) Label(_ context.Context, batch *core.Batch, blocks []*core.Block) 
 		start := first
 		first += len(s.Tokens)
 		group.Go(func() error {
-			decide, previous := d.model.decider(d.Degree), core.Outside
+			decide, previous := d.model.decider(d.kernel()), core.Outside
 			var given []core.Label
 			var x vector
 			for t := range s.Tokens {

@@ -18,7 +18,7 @@ type reference struct {
 	Types   []int // of the rows that are trained on
 	Cases   []struct {
 		Degree    int
-		C         float64
+		C, Gamma  float64
 		Decisions [][]float64 // by type, for the other rows
 	}
 }
@@ -64,8 +64,8 @@ func decisionsEqual(t *testing.T, r *reference) {
 	}
 	w, _ := newWindows(r.block(n, len(r.Columns)), 0, 5)
 	for _, c := range r.Cases {
-		d := fitted(t, map[string]any{"window": 0, "degree": c.Degree, "c": c.C, "tolerance": 1e-7}, &core.TrainingSet{Sentences: []core.Sentence{s}, Blocks: r.block(0, n)})
-		decide, off := d.model.decider(c.Degree), 0.0
+		d := fitted(t, map[string]any{"window": 0, "degree": c.Degree, "c": c.C, "gamma": c.Gamma, "tolerance": 1e-7}, &core.TrainingSet{Sentences: []core.Sentence{s}, Blocks: r.block(0, n)})
+		decide, off := d.model.decider(d.kernel()), 0.0
 		for row := range w.rows {
 			for i, got := range decide(w.vector(nil, row, 1, nil)) {
 				off = max(off, math.Abs(got-c.Decisions[core.Label(d.model.labels[i]).Type()][row]))

@@ -44,7 +44,7 @@ func (r repository) fetch(ctx context.Context, file string) (path string, err er
 			}
 		}
 	}
-	return "", fmt.Errorf("cannot download %s of %s: %v\n  check the network, name a mirror in HF_ENDPOINT, or give a folder that holds the model in place of its name", file, r.name, err)
+	return "", fmt.Errorf("cannot download %s of %s: %w\n  check the network, name a mirror in HF_ENDPOINT, or give a folder that holds the model in place of its name", file, r.name, err)
 }
 
 func token() string {

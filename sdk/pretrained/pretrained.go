@@ -111,7 +111,7 @@ func (c *Checkpoint) parseConfig() error {
 	case config.Type != "bert":
 		return fmt.Errorf("its architecture is %q; Evoke runs \"bert\", such as google-bert/bert-base-cased or sentence-transformers/all-MiniLM-L6-v2", config.Type)
 	case config.Activation != "gelu" || config.PositionType != "absolute" || config.Decoder:
-		return fmt.Errorf("Evoke runs encoders with gelu and absolute positions, not %s, %s positions and is_decoder %v", config.Activation, config.PositionType, config.Decoder)
+		return fmt.Errorf("it has %s, %s positions and is_decoder %v; Evoke runs encoders with gelu and absolute positions", config.Activation, config.PositionType, config.Decoder)
 	case min(config.Hidden, config.Intermediate, config.Layers, config.Heads) < 1 || config.Positions < 4 || config.Hidden%config.Heads != 0:
 		return fmt.Errorf("%s lacks the encoder's sizes, or they do not fit together", configFile)
 	}

@@ -1,6 +1,7 @@
 package pretrained
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -60,7 +61,7 @@ func unpickle(path string) pickled {
 	case *types.Dict:
 		return pickled{path, dict}
 	}
-	torch.Fail(fmt.Errorf("%s is cut short or is not a state dictionary (%v); get it again, or save it as safetensors", path, err))
+	torch.Fail(errors.Join(fmt.Errorf("%s is cut short or is not a state dictionary; get it again, or save it as safetensors", path), err))
 	return pickled{}
 }
 
