@@ -1,0 +1,50 @@
+package plugins
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/pipeline"
+	"github.com/evoke-nlp/evoke/sdk"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/options.md")
+
+func TestTheOptionsPageIsCurrent(t *testing.T) {
+	var page strings.Builder
+	section := func(title, about string, options []core.Option) {
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n", title, about)
+		if len(options) > 0 {
+			page.WriteString("\n| Key | Default | Meaning |\n| --- | --- | --- |\n")
+		}
+		for _, o := range options {
+			help := strings.ReplaceAll(o.Help, "~", `\~`)
+			if o.Choices != nil {
+				help = "`" + strings.Join(o.Choices, "`, `") + "`: " + help
+			}
+			fmt.Fprintf(&page, "| `%s` | `%#v` | %s |\n", o.Name, o.Default, help)
+		}
+	}
+	page.WriteString("# Options\n\n<!-- Written by: go test ./plugins -update -->\nEvery key of a [pipeline](pipelines.md), with the value that it has if the file does not set it.\n")
+	section("`[training]`", "All but `raw_text` are for pipelines that learn by gradient.", sdk.Options[pipeline.Training]())
+	section("Every component", "These stand beside a plugin's own options.", sdk.Options[pipeline.CommonKeys]())
+	for _, p := range Builtin() {
+		d := p.Describe()
+		section("`"+d.Name+"`", fmt.Sprintf("As %s: %s.", pipeline.Role(d.Kind), d.Doc), d.Options)
+	}
+	const path = "../docs/options.md"
+	if *update {
+		if err := os.WriteFile(path, []byte(page.String()), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _ := os.ReadFile(path); string(got) != page.String() {
+		t.Errorf("run go test ./plugins -update:\n%s", cmp.Diff(string(got), page.String()))
+	}
+}
