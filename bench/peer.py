@@ -1,13 +1,16 @@
 """Trains bench/s2jdn.py for an epoch, or tags with it, as a PyTorch user would. bench/run times it.
 
-Usage: python bench/peer.py train|train-sorted|tag MODEL DEVICE BATCH CORPUS.jsonl WEIGHTS [TEXT.jsonl]
-Both print their seconds on standard error, without start-up and saving.
+Usage: python bench/peer.py TASK MODEL DEVICE BATCH FOLDER [TEXT.jsonl]
+The folder has train.jsonl, and takes the trained weights. The tasks are train, train-sorted and
+export (to ONNX), and tagging with torch, float32 or int8 (both in ONNX Runtime). Each prints its
+seconds on standard error, without start-up and saving.
 """
 
 import json
 import random
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -69,23 +72,32 @@ def tag(model: S2JDN, documents: list[Document], types: list[str], size: int) ->
         print(json.dumps(d))
 
 
-def main(task: str, encoder: str, device: str, size: str, corpus: str, weights: str, text: str = "") -> None:
+def main(task: str, encoder: str, device: str, size: str, folder: str, text: str = "") -> None:
     random.seed(1)
-    documents = read(corpus)
+    documents, weights = read(f"{folder}/train.jsonl"), f"{folder}/peer.pt"
     types = sorted({t["type"] for d in documents for t in d["triggers"]})
     sentences = sentences_of(documents, types)
     model = S2JDN(encoder, sentences, len(types), Options()).to(device)
-    if task == "tag":
-        model.load_state_dict(torch.load(weights, mmap=True))
+    if task.startswith("train"):
         began = time.perf_counter()
-        with torch.inference_mode():
-            tag(model.eval(), read(text), types, int(size))
-        print(f"tagged: {time.perf_counter() - began:.3f} s", file=sys.stderr)
+        train(model.train(), sentences, int(size), task == "train-sorted")
+        print(f"epoch 1: {time.perf_counter() - began:.3f} s", file=sys.stderr)
+        torch.save(model.state_dict(), weights)
         return
+    model.load_state_dict(torch.load(weights, mmap=True))
+    if task != "torch":
+        import runtime  # here, so that it does not slow PyTorch's start
+
+        if task == "export":
+            runtime.export(model.bert, Path(folder))
+            return
+        session = model.encode = runtime.Session(Path(folder) / f"{task}.onnx")  # type: ignore[method-assign]
     began = time.perf_counter()
-    train(model.train(), sentences, int(size), task == "train-sorted")
-    print(f"epoch 1: {time.perf_counter() - began:.3f} s", file=sys.stderr)
-    torch.save(model.state_dict(), weights)
+    with torch.inference_mode():
+        tag(model.eval(), read(text), types, int(size))
+    print(f"tagged: {time.perf_counter() - began:.3f} s", file=sys.stderr)
+    if task != "torch":
+        print(f"encoded: {session.seconds:.3f} s", file=sys.stderr)
 
 
 if __name__ == "__main__":

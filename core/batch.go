@@ -24,9 +24,15 @@ type Batch struct {
 	Sentences []Sentence
 	// Training is set for a step of training by gradient.
 	Training bool
+	// Share is the part of its step's words that a training batch has, if the step is
+	// taken in several batches. Its gradients count for so much. Zero stands for all.
+	Share float64
 	// Seed is the source of all randomness in a training step, such as dropout. It
 	// differs from step to step, and is the same when a step is run again.
 	Seed uint64
+	// Room is empty, and may be nil. An extractor that appends its block's Values to it
+	// saves a copy on their way to another process.
+	Room []float32
 }
 
 // Words returns how many words the batch has.

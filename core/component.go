@@ -5,7 +5,8 @@ import "context"
 // A Component is a plugin with its options set: an [Annotator], an [Extractor] or a
 // [Discriminator], with any of the optional interfaces of this file. The host calls one
 // method of a component at a time. A component that is an io.Closer is closed after its
-// last use.
+// last use. The blocks and the gradient that a method is given are good only until it
+// returns, except in Fit.
 type Component any
 
 // An Extractor turns sentences into features.
@@ -51,7 +52,7 @@ type Fitter interface {
 // backward, and then every learner takes a Step.
 type Learner interface {
 	Fitter
-	// Step applies the gradients of the last backward pass, and forgets them.
+	// Step applies the sum of the gradients since the last Step, and forgets them.
 	Step(ctx context.Context, step Step) error
 	// Checkpoint writes the weights and the optimizer's state into an empty folder.
 	Checkpoint(ctx context.Context, dir string) error
@@ -68,8 +69,8 @@ type Step struct {
 
 // A Report is a learner's account of one backward pass.
 type Report struct {
-	Loss        float64 // its own part of the loss, per word
-	SquaredNorm float64 // the sum of the squares of its weights' gradients
+	Loss        float64 // its own part of the loss, per word of the batch
+	SquaredNorm float64 // the sum of the squares of its weights' gradients so far
 }
 
 // A LearningExtractor is trained through the gradient of its features.

@@ -50,6 +50,10 @@ type Option struct {
 // component saves must be a valid value for it, so that training can go on from a model.
 const TopicEncoder = "encoder"
 
+// TopicPrecision is offered by an option whose choices are the precisions in which its
+// component can tag. A model may be loaded with another than it was trained with.
+const TopicPrecision = "precision"
+
 // Parse reads a value as it is typed on a command line, without quotes, and checks it.
 func (o Option) Parse(text string) (any, error) {
 	if o.Type == String {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/internal/wire"
 )
 
 // annotate adds the annotators' layers to the sentences, in place.
@@ -45,7 +46,16 @@ func distribute(layers core.Layers, names []string, batch *core.Batch) error {
 	return nil
 }
 
-// extract returns each extractor's block.
+// releaseBlocks lets the memory of blocks be used again.
+func releaseBlocks(blocks []*core.Block) {
+	for _, b := range blocks {
+		if b != nil {
+			wire.Release(b.Values)
+		}
+	}
+}
+
+// extract returns each extractor's block. Release them when done, even after an error.
 func (t *team) extract(ctx context.Context, batch *core.Batch) ([]*core.Block, error) {
 	blocks := make([]*core.Block, len(t.extractors))
 	return blocks, together(ctx, t.extractors, func(ctx context.Context, m *member) error {
@@ -71,11 +81,11 @@ func (t *team) extractAll(ctx context.Context, sentences []core.Sentence) ([]*co
 	for some := range batches(sentences, len(sentences), t.batchWords()) {
 		batch := &core.Batch{Sentences: some}
 		blocks, err := t.extract(ctx, batch)
-		if err != nil {
-			return nil, err
+		for i := 0; err == nil && i < len(blocks); i++ {
+			all[i].Append(blocks[i])
 		}
-		for i, b := range blocks {
-			all[i].Append(b)
+		if releaseBlocks(blocks); err != nil {
+			return nil, err
 		}
 		words += batch.Words()
 	}

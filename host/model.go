@@ -27,6 +27,10 @@ func (h *Host) Load(ctx context.Context, dir string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return h.load(ctx, dir, m)
+}
+
+func (h *Host) load(ctx context.Context, dir string, m *manifest) (_ *Model, err error) {
 	roles := slices.Concat(slices.Repeat([]string{"annotator"}, len(m.Pipeline.Annotators)), slices.Repeat([]string{"extractor"}, len(m.Pipeline.Extractors)), []string{"discriminator"})
 	for i, c := range m.Pipeline.Components() {
 		if c.Description, err = h.Describe(ctx, c.Plugin); err != nil {

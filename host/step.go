@@ -10,6 +10,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/host/pipeline"
+	"github.com/evoke-nlp/evoke/internal/wire"
 )
 
 func (t *team) learners() []*member {
@@ -17,14 +18,41 @@ func (t *team) learners() []*member {
 }
 
 // learn takes one step of joint training at a learning rate, and returns the loss.
-func (t *team) learn(ctx context.Context, batch *core.Batch, training pipeline.Training, rate float64) (float64, error) {
+func (t *team) learn(ctx context.Context, batch *core.Batch, training pipeline.Training, rate float64) (loss float64, err error) {
+	var last core.Report
+	parts, seed := max(1, training.Accumulate), batch.Seed
+	for some := range slices.Chunk(batch.Sentences, (len(batch.Sentences)+parts-1)/parts) {
+		part := &core.Batch{Sentences: some, Training: true, Seed: seed}
+		part.Share, seed = float64(part.Words())/float64(batch.Words()), derive(seed)
+		if last, err = t.gradients(ctx, part); err != nil {
+			return 0, err
+		}
+		loss += part.Share * last.Loss
+	}
+	scale := 1.0
+	if training.Clip > 0 {
+		scale = min(1, training.Clip/(math.Sqrt(last.SquaredNorm)+1e-6))
+	}
+	return loss, together(ctx, t.learners(), func(ctx context.Context, m *member) error {
+		return m.running.(core.Learner).Step(ctx, core.Step{Rate: rate * m.RateFactor, WeightDecay: training.WeightDecay, Scale: scale})
+	})
+}
+
+// gradients runs a batch forward and backward, and adds up the learners' reports.
+func (t *team) gradients(ctx context.Context, batch *core.Batch) (total core.Report, err error) {
 	blocks, err := t.extract(ctx, batch)
+	defer releaseBlocks(blocks)
 	if err != nil {
-		return 0, err
+		return total, err
 	}
 	reports := make([]core.Report, len(blocks)+1) // the extractors', then the head's
 	head, learners := t.discriminator, t.learners()
 	var gradients [][]float32
+	defer func() {
+		for _, g := range gradients {
+			wire.Release(g)
+		}
+	}()
 	if reports[len(blocks)], gradients, err = head.running.(core.LearningDiscriminator).Loss(ctx, batch, blocks); err == nil {
 		err = checkReport(reports[len(blocks)])
 	}
@@ -34,7 +62,7 @@ func (t *team) learn(ctx context.Context, batch *core.Batch, training pipeline.T
 		err = fmt.Errorf("its %d gradient(s) do not have the shapes of the %d block(s)", len(gradients), len(blocks))
 	}
 	if err != nil {
-		return 0, head.blame(err)
+		return total, head.blame(err)
 	}
 	err = together(ctx, learners[:len(learners)-1], func(ctx context.Context, m *member) (err error) {
 		i := slices.Index(t.extractors, m)
@@ -43,22 +71,11 @@ func (t *team) learn(ctx context.Context, batch *core.Batch, training pipeline.T
 		}
 		return checkReport(reports[i])
 	})
-	if err != nil {
-		return 0, err
-	}
-
-	var total core.Report
 	for _, r := range reports {
 		total.Loss += r.Loss
 		total.SquaredNorm += r.SquaredNorm
 	}
-	scale := 1.0
-	if training.Clip > 0 {
-		scale = min(1, training.Clip/(math.Sqrt(total.SquaredNorm)+1e-6))
-	}
-	return total.Loss, together(ctx, learners, func(ctx context.Context, m *member) error {
-		return m.running.(core.Learner).Step(ctx, core.Step{Rate: rate * m.RateFactor, WeightDecay: training.WeightDecay, Scale: scale})
-	})
+	return total, err
 }
 
 func checkReport(r core.Report) error {

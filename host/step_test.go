@@ -40,7 +40,7 @@ func TestStepsEqualStoredPyTorch(t *testing.T) { stepsEqualPyTorch(t, tiny.Path(
 
 // stepsEqualPyTorch trains each variant of the method across three processes. The
 // losses and the first gradients must be within 1e-5 of PyTorch's, and the weights
-// after five steps, which move each by up to 0.05, within 1e-4.
+// after five steps, which move each by up to 0.05, within 1e-4. Some steps are taken in parts.
 func stepsEqualPyTorch(t *testing.T, dir string) {
 	var ref steps
 	check(t, sdk.LoadJSON(filepath.Join(dir, "steps.json"), &ref))
@@ -80,7 +80,7 @@ func stepsEqualPyTorch(t *testing.T, dir string) {
 				for _, i := range indices {
 					batch.Sentences = append(batch.Sentences, sentences[i])
 				}
-				loss := must(team.learn(ctx, batch, pipeline.Training{Clip: ref.Clip, WeightDecay: ref.Decay}, ref.Rate))(t)
+				loss := must(team.learn(ctx, batch, pipeline.Training{Clip: ref.Clip, WeightDecay: ref.Decay, Accumulate: 1 + step%3}, ref.Rate))(t)
 				if !(math.Abs(loss-variant.Losses[step]) <= 1e-5*max(1, loss)) {
 					t.Errorf("step %d: loss %v, want %v", step+1, loss, variant.Losses[step])
 				}

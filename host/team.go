@@ -150,6 +150,7 @@ func (t *team) label(ctx context.Context, batch *core.Batch) (predictions []core
 		return nil, err
 	}
 	blocks, err := t.extract(ctx, batch)
+	defer releaseBlocks(blocks)
 	if err != nil {
 		return nil, err
 	}

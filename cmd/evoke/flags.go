@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,6 +30,13 @@ func arguments(least, most int) cobra.PositionalArgs {
 
 func (a *app) deviceFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.host.Device, "device", "auto", "where to compute: auto, cpu, cuda or cuda:N")
+	cmd.Flags().BoolFunc("one-process", "run the built-in plugins in this process, and not each in its own", func(value string) error {
+		on, err := strconv.ParseBool(value)
+		if on {
+			a.host.Command = nil
+		}
+		return err
+	})
 }
 
 func readingFlags(cmd *cobra.Command, options *corpus.Options) {

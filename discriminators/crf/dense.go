@@ -18,7 +18,7 @@ type denseModel struct {
 
 func (d *crf) beginDense(ctx context.Context, setting core.Setting) error {
 	L := setting.Types.Labels()
-	d.dense = denseModel{scorer: learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: true}}
+	d.Light, d.dense = true, denseModel{scorer: learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: true}}
 	for label := range L {
 		d.dense.labels = append(d.dense.labels, core.Label(label))
 	}

@@ -32,7 +32,7 @@ type joint struct {
 const inputsFile = "inputs.json"
 
 func (d *joint) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
-	d.inputs, d.scorer = set.Inputs, learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: d.ZeroUnknown}
+	d.Light, d.inputs, d.scorer = true, set.Inputs, learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: d.ZeroUnknown}
 	return d.Begin(ctx, setting, func() { d.scorer.AddTo(&d.Weights, d.inputs, setting.Types.Labels()) })
 }
 

@@ -18,15 +18,13 @@ type bert struct {
 	positions, segments torch.Tensor
 	norm                affine
 	layers              []layer
+	linears             []*linear
 	stored              []stored
 }
 
-// affine is the weight and bias of a linear map or of a layer normalisation.
-type affine struct{ weight, bias torch.Tensor }
-
 type layer struct {
-	qkv, attended, attendedNorm affine
-	expand, contract, outNorm   affine
+	qkv, attended, expand, contract *linear
+	attendedNorm, outNorm           affine
 }
 
 // stored is a weight with the names that its equal parts have in a checkpoint.
@@ -36,53 +34,61 @@ type stored struct {
 }
 
 // encode returns the last layer's output [N, H].
-func (b *bert) encode(in *input, segment bool, dropout float64) torch.Tensor {
+func (b *bert) encode(in *input, segment, training bool, dropout float64) torch.Tensor {
 	windows := torch.NewSequences(in.windowLengths, b.device)
 	h := torch.Scope(func() torch.Tensor {
 		x := b.words.lookup(in.ids).Add(b.positions.Rows(torch.FromInts(in.positions).To(b.device)))
 		if segment {
 			x = x.Add(torch.Call("select.int", b.segments, 0, 0))
 		}
-		return b.normalise(x, b.norm).Dropout(dropout)
+		return x.LayerNorm(b.norm.weight, b.norm.bias, b.config.Epsilon).Dropout(dropout)
 	})
 	for _, l := range b.layers {
 		h = torch.Scope(func() torch.Tensor {
-			attended := l.attended.apply(l.qkv.apply(h).Attention(windows, b.config.Heads, dropout))
-			x := b.normalise(h.Add(attended.Dropout(dropout)), l.attendedNorm)
-			fed := l.contract.apply(l.expand.apply(x).GELU())
-			return b.normalise(x.Add(fed.Dropout(dropout)), l.outNorm)
+			attended := l.attended.apply(l.qkv.apply(h, training, false).Attention(windows, b.config.Heads, dropout), training, false)
+			x := attended.Dropout(dropout).AddNorm(h, l.attendedNorm.weight, l.attendedNorm.bias, b.config.Epsilon)
+			fed := l.contract.apply(l.expand.apply(x, training, true), training, false)
+			return fed.Dropout(dropout).AddNorm(x, l.outNorm.weight, l.outNorm.bias, b.config.Epsilon)
 		})
 	}
 	return h
 }
 
-func (a affine) apply(x torch.Tensor) torch.Tensor { return x.Linear(a.weight, a.bias) }
-
-func (b *bert) normalise(x torch.Tensor, by affine) torch.Tensor {
-	return x.LayerNorm(by.weight, by.bias, b.config.Epsilon)
-}
-
-// newBERT reads the embeddings and the first layers of a checkpoint into w.
-func newBERT(w *learn.Weights, checkpoint *pretrained.Checkpoint, layers int) *bert {
+// newBERT reads the embeddings and the first layers of a checkpoint into w. Unless it
+// is to be trained, it keeps its linear maps only in the form for tagging.
+func newBERT(w *learn.Weights, checkpoint *pretrained.Checkpoint, layers int, precision torch.Precision, trained bool) *bert {
 	config := checkpoint.Config
 	b := &bert{config: config, device: w.Device}
 	checkpoint.Weights(func(get pretrained.Getter) {
-		// add stacks the weights of the modules, so that Q, K and V take one product.
-		add := func(role learn.Role, shape []int, suffix string, modules ...string) torch.Tensor {
-			var s stored
-			torch.Scope(func() torch.Tensor {
+		// read stacks the weights of the modules, so that Q, K and V take one product.
+		read := func(shape []int, suffix string, modules ...string) (s stored) {
+			s.value = torch.Scope(func() torch.Tensor {
 				var parts []torch.Tensor
 				for _, module := range modules {
 					s.names, parts = append(s.names, module+suffix), append(parts, get(module+suffix, shape...))
 				}
-				s.value = w.Add(s.names[0], role, torch.Cat(0, parts...))
-				return torch.Tensor{}
+				return torch.Cat(0, parts...).To(w.Device)
 			})
+			return s
+		}
+		add := func(role learn.Role, shape []int, suffix string, modules ...string) torch.Tensor {
+			s := read(shape, suffix, modules...)
+			s.value = w.Add(s.names[0], role, s.value)
 			b.stored = append(b.stored, s)
 			return s.value
 		}
-		linear := func(out, in int, modules ...string) affine {
-			return affine{add(learn.Decaying, []int{out, in}, ".weight", modules...), add(learn.Plain, []int{out}, ".bias", modules...)}
+		linear := func(out, in int, modules ...string) *linear {
+			l := &linear{precision: precision}
+			torch.Scope(func() torch.Tensor {
+				if trained {
+					l.affine = affine{add(learn.Decaying, []int{out, in}, ".weight", modules...), add(learn.Plain, []int{out}, ".bias", modules...)}
+				} else {
+					l.frozen = torch.Freeze(read([]int{out, in}, ".weight", modules...).value, read([]int{out}, ".bias", modules...).value, precision)
+				}
+				return torch.Tensor{}
+			})
+			b.linears = append(b.linears, l)
+			return l
 		}
 		H := config.Hidden
 		norm := func(module string) affine {

@@ -4,6 +4,7 @@ package dmbert
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -28,6 +29,7 @@ type dmbert struct {
 	Layer     int     `toml:"layer" min:"0" help:"the layer whose output is used, from 1; 0 for the last"`
 	Dropout   float64 `toml:"dropout" default:"0.1" min:"0" max:"0.95" help:"dropout within the encoder"`
 	Window    int     `toml:"window" min:"0" help:"pieces read at a time, with [CLS] and [SEP]; 0 for as many as the encoder can"`
+	Precision string  `toml:"precision" default:"float32" choices:"float32,bfloat16,int8" offers:"precision" help:"of the matrix products; bfloat16 trains on a GPU, and evoke quantize sets either for tagging"`
 
 	learn.Extractor
 	checkpoint *pretrained.Checkpoint
@@ -78,7 +80,11 @@ func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.Traini
 		}
 	}
 	return x.Begin(ctx, setting, func() {
-		x.bert = newBERT(&x.Weights, x.checkpoint, x.Layer)
+		precision := torch.Precision(x.Precision)
+		if precision == torch.Bytes || precision == torch.Half && x.Device == torch.CPU {
+			torch.Fail(fmt.Errorf("it cannot train in %s on %s; train in float32, and then run: evoke quantize", precision, x.Device))
+		}
+		x.bert = newBERT(&x.Weights, x.checkpoint, x.Layer, precision, true)
 		x.bert.words.learnRows(&x.Weights, used)
 		if x.Device != torch.CPU {
 			core.Say(ctx, "training the encoder on %s", x.Device)
@@ -95,7 +101,25 @@ func (x *dmbert) Load(ctx context.Context, setting core.Setting, dir string) err
 	if err := x.open(ctx, dir); err != nil {
 		return err
 	}
-	return x.Begin(ctx, setting, func() { x.bert = newBERT(&x.Weights, x.checkpoint, x.Layer) })
+	return x.Begin(ctx, setting, func() {
+		precision := torch.Precision(x.Precision)
+		if !precision.Speeds(x.Device) {
+			core.Say(ctx, "this %s has no fast %s, so the encoder runs in float32", x.Device, precision)
+			precision = torch.Full
+		}
+		x.bert = newBERT(&x.Weights, x.checkpoint, x.Layer, precision, false)
+	})
+}
+
+func (x *dmbert) Restore(ctx context.Context, dir string) error {
+	return errors.Join(torch.Do(x.bert.thaw), x.Extractor.Restore(ctx, dir))
+}
+
+func (x *dmbert) Close() error {
+	if x.bert == nil {
+		return x.Extractor.Close()
+	}
+	return errors.Join(torch.Do(x.bert.thaw), x.Extractor.Close())
 }
 
 func (x *dmbert) Extract(_ context.Context, batch *core.Batch) (*core.Block, error) {
@@ -105,11 +129,14 @@ func (x *dmbert) Extract(_ context.Context, batch *core.Batch) (*core.Block, err
 		dropout = x.Dropout
 	}
 	return x.Forward(batch, func() learn.Output {
-		h := x.bert.encode(in, x.Segment, dropout).Rows(torch.FromInts(in.rows).To(x.Device))
+		if batch.Training {
+			x.bert.thaw()
+		}
+		h := x.bert.encode(in, x.Segment, batch.Training, dropout).Rows(torch.FromInts(in.rows).To(x.Device))
 		if x.Pooling == "none" {
 			return learn.Output{Rows: h, Pieces: in.wordPieces}
 		}
-		c := pool(h, in.sentenceLengths, x.Pooling == "inclusive")
+		c := h.TwoSidedMax(in.sentenceLengths, x.Pooling == "inclusive") // Eq. (1)
 		if x.OwnVector {
 			c = torch.Cat(1, h, c)
 		}

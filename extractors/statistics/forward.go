@@ -9,6 +9,13 @@ import (
 )
 
 func (x *statistics) Extract(_ context.Context, batch *core.Batch) (*core.Block, error) {
+	if batch.Training || x.others != nil || len(batch.Sentences) == 0 || batch.Sentences[0].Labels != nil {
+		return x.compute(batch)
+	}
+	return x.lookUpRows(batch)
+}
+
+func (x *statistics) compute(batch *core.Batch) (*core.Block, error) {
 	words := x.counts.of(batch)
 	W, K := len(words.text), x.counts.Types
 	return x.Forward(batch, func() learn.Output {

@@ -42,6 +42,7 @@ type statistics struct {
 	// makes their features zero anyway.
 	others    source
 	m1, m2, u torch.Tensor
+	pages     map[int]*core.Block
 }
 
 const (
@@ -56,6 +57,7 @@ func (x *statistics) usesOthers() bool {
 }
 
 func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
+	x.Light = true
 	x.counts = count(set.Sentences, len(setting.Types)+1, x.Lowercase, x.Counts == "other_documents")
 	if !x.usesVectors() {
 		return x.Begin(ctx, setting, func() {})
@@ -107,7 +109,7 @@ func (x *statistics) Save(_ context.Context, dir string) error {
 }
 
 func (x *statistics) Load(ctx context.Context, setting core.Setting, dir string) (err error) {
-	x.counts = &counts{}
+	x.Light, x.counts = true, &counts{}
 	if err := sdk.LoadJSON(filepath.Join(dir, countsFile), x.counts); err != nil {
 		return err
 	}

@@ -39,6 +39,7 @@ type Component struct {
 type Training struct {
 	Epochs       int     `toml:"epochs" json:"epochs" default:"6" min:"1" max:"100000" help:"the most passes over the training set"`
 	BatchSize    int     `toml:"batch_size" json:"batch_size" default:"16" min:"1" max:"100000" help:"sentences in a step"`
+	Accumulate   int     `toml:"accumulate" json:"accumulate" default:"1" min:"1" max:"100000" help:"take each step in so many parts, which needs less memory for the same gradient"`
 	LearningRate float64 `toml:"learning_rate" json:"learning_rate" default:"5e-5" min:"0" max:"10" help:"Adam's learning rate at its peak"`
 	Warmup       float64 `toml:"warmup" json:"warmup" default:"0.1" min:"0" max:"1" help:"the share of the epochs over which the rate rises from zero"`
 	Schedule     string  `toml:"schedule" json:"schedule" default:"linear" choices:"linear,constant" help:"after warm-up the rate falls to zero, or stays"`

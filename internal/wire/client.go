@@ -43,7 +43,10 @@ func (p *Process) Configure(ctx context.Context, options map[string]any) error {
 	if err != nil {
 		return err
 	}
-	_, err = p.rpc.Configure(ctx, &pb.Json{Data: data})
+	out, err := p.rpc.Configure(ctx, &pb.Json{Data: data})
+	if out.GetSharesMemory() {
+		p.region = shared().region
+	}
 	return p.explain(ctx, err)
 }
 
@@ -72,7 +75,7 @@ func (p *Process) Fit(ctx context.Context, setting core.Setting, set *core.Train
 	stream, err := p.rpc.Fit(ctx, &pb.FitRequest{
 		Setting: sendSetting(setting), Sentences: each(set.Sentences, sendSentence), Unlabelled: each(set.Unlabelled, sendSentence),
 		Inputs: each(set.Inputs, func(in core.Input) *pb.Input { return &pb.Input{Form: string(in.Form), Width: int64(in.Width)} }),
-		Blocks: each(set.Blocks, sendBlock),
+		Blocks: p.region.sendBlocks(set.Blocks),
 	})
 	return p.listen(ctx, stream, err)
 }
@@ -95,15 +98,23 @@ func (p *Process) Annotate(ctx context.Context, batch *core.Batch) (core.Layers,
 	return receiveLayers(out.GetLayers()), p.explain(ctx, err)
 }
 
-// Extract implements [core.Extractor].
+// Extract implements [core.Extractor]. Pass the block's Values to [Release] when done.
 func (p *Process) Extract(ctx context.Context, batch *core.Batch) (*core.Block, error) {
-	out, err := p.rpc.Extract(ctx, sendBatch(batch))
-	return receiveBlock(out), p.explain(ctx, err)
+	in, offered := sendBatch(batch), p.offer(1)
+	in.Slot = offered[0]
+	out, err := p.rpc.Extract(ctx, in)
+	values := p.accept(offered, []*pb.Tensor{out.GetValues()}, err)
+	if err != nil {
+		return nil, p.explain(ctx, err)
+	}
+	block := p.region.receiveBlock(out)
+	block.Values = values[0]
+	return block, nil
 }
 
 // Label implements [core.Discriminator].
 func (p *Process) Label(ctx context.Context, batch *core.Batch, blocks []*core.Block) ([]core.Prediction, error) {
-	out, err := p.rpc.Label(ctx, &pb.Features{Batch: sendBatch(batch), Blocks: each(blocks, sendBlock)})
+	out, err := p.rpc.Label(ctx, &pb.Features{Batch: sendBatch(batch), Blocks: p.region.sendBlocks(blocks)})
 	if err != nil {
 		return nil, p.explain(ctx, err)
 	}
@@ -117,16 +128,17 @@ func (p *Process) Label(ctx context.Context, batch *core.Batch, blocks []*core.B
 	return predictions, nil
 }
 
-// Loss implements [core.LearningDiscriminator].
+// Loss implements [core.LearningDiscriminator]. Pass each gradient to [Release] when done.
 func (p *Process) Loss(ctx context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
-	out, err := p.rpc.Loss(ctx, &pb.Features{Batch: sendBatch(batch), Blocks: each(blocks, sendBlock)})
-	gradients := each(out.GetGradients(), func(g *pb.Gradient) []float32 { return fromBytes[float32](g.Values) })
+	offered := p.offer(len(blocks))
+	out, err := p.rpc.Loss(ctx, &pb.Features{Batch: sendBatch(batch), Blocks: p.region.sendBlocks(blocks), Slots: offered})
+	gradients := p.accept(offered, out.GetGradients(), err)
 	return core.Report{Loss: out.GetLoss(), SquaredNorm: out.GetSquaredNorm()}, gradients, p.explain(ctx, err)
 }
 
 // Backward implements [core.LearningExtractor].
 func (p *Process) Backward(ctx context.Context, gradient []float32) (core.Report, error) {
-	out, err := p.rpc.Backward(ctx, &pb.Gradient{Values: toBytes(gradient)})
+	out, err := p.rpc.Backward(ctx, p.region.send(gradient, 0))
 	return core.Report{Loss: out.GetLoss(), SquaredNorm: out.GetSquaredNorm()}, p.explain(ctx, err)
 }
 

@@ -79,23 +79,27 @@ func receiveSentence(s *pb.Sentence) core.Sentence {
 }
 
 func sendBatch(b *core.Batch) *pb.Batch {
-	return &pb.Batch{Sentences: each(b.Sentences, sendSentence), Training: b.Training, Seed: b.Seed}
+	return &pb.Batch{Sentences: each(b.Sentences, sendSentence), Training: b.Training, Seed: b.Seed, Share: b.Share}
 }
 
 func receiveBatch(b *pb.Batch) *core.Batch {
-	return &core.Batch{Sentences: each(b.GetSentences(), receiveSentence), Training: b.GetTraining(), Seed: b.GetSeed()}
+	return &core.Batch{Sentences: each(b.GetSentences(), receiveSentence), Training: b.GetTraining(), Seed: b.GetSeed(), Share: b.GetShare()}
 }
 
-func sendBlock(b *core.Block) *pb.Block {
+func (r region) sendBlock(b *core.Block, offered int32) *pb.Block {
 	if b == nil {
 		return &pb.Block{}
 	}
-	return &pb.Block{Width: int64(b.Width), Values: toBytes(b.Values), Pieces: b.Pieces, Known: b.Known, Ends: toBytes(b.Ends), Columns: toBytes(b.Columns)}
+	return &pb.Block{Width: int64(b.Width), Values: r.send(b.Values, offered), Pieces: b.Pieces, Known: b.Known, Ends: toBytes(b.Ends), Columns: toBytes(b.Columns)}
 }
 
-func receiveBlock(b *pb.Block) *core.Block {
+func (r region) sendBlocks(blocks []*core.Block) []*pb.Block {
+	return each(blocks, func(b *core.Block) *pb.Block { return r.sendBlock(b, 0) })
+}
+
+func (r region) receiveBlock(b *pb.Block) *core.Block {
 	return &core.Block{
-		Width: int(b.GetWidth()), Values: fromBytes[float32](b.GetValues()), Pieces: b.GetPieces(), Known: b.GetKnown(),
+		Width: int(b.GetWidth()), Values: r.receive(b.GetValues()), Pieces: b.GetPieces(), Known: b.GetKnown(),
 		Ends: fromBytes[int32](b.GetEnds()), Columns: fromBytes[int32](b.GetColumns()),
 	}
 }

@@ -22,11 +22,13 @@ import (
 // A Process is a running plugin. It has the methods of every interface in core; the
 // plugin's description says which of them it answers.
 type Process struct {
-	client  *plugin.Client
-	cmd     *exec.Cmd
-	rpc     pb.PluginClient
-	sockets string
-	output  tail
+	client    *plugin.Client
+	cmd       *exec.Cmd
+	rpc       pb.PluginClient
+	sockets   string
+	output    tail
+	region    region  // nil unless the plugin shares it
+	abandoned []int32 // slots
 }
 
 // Start runs a plugin's command and waits for its handshake.
@@ -37,6 +39,9 @@ func Start(command []string) (*Process, error) {
 	}
 	p := &Process{cmd: exec.Command(command[0], command[1:]...), sockets: sockets}
 	p.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+sockets)
+	if shared().region != nil {
+		p.cmd.ExtraFiles, p.cmd.Env = []*os.File{shared().file}, append(p.cmd.Env, sharedVariable+"=1")
+	}
 	p.client = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		Plugins:          plugin.PluginSet{serviceName: &service{}},
@@ -68,6 +73,8 @@ func Start(command []string) (*Process, error) {
 // Close ends the process and removes its socket.
 func (p *Process) Close() error {
 	p.client.Kill()
+	shared().takeBack(p.abandoned...)
+	p.abandoned = nil
 	return os.RemoveAll(p.sockets)
 }
 

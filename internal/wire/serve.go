@@ -2,6 +2,7 @@ package wire
 
 import (
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -13,10 +14,18 @@ import (
 
 // Serve answers the host that started this process, until the host is done or gone.
 func Serve(p core.Plugin) {
-	host := os.Getppid()
+	host, s := os.Getppid(), &server{plugin: p}
+	if os.Getenv(sharedVariable) != "" {
+		f := os.NewFile(3, "shared memory")
+		if info, err := f.Stat(); err == nil && info.Size() == 4*slotFloats*slots { // a script in between may have used the number
+			s.region = mapRegion(f)
+			_ = f.Close() // the mapping stays
+		}
+		defer runtime.KeepAlive(f)
+	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: handshake,
-		Plugins:         plugin.PluginSet{serviceName: &service{server: &server{plugin: p}}},
+		Plugins:         plugin.PluginSet{serviceName: &service{server: s}},
 		Logger:          hclog.NewNullLogger(),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			g := grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxMessage), grpc.ForceServerCodecV2(codec{}),

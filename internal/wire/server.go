@@ -17,6 +17,7 @@ import (
 type server struct {
 	pb.UnimplementedPluginServer
 	plugin core.Plugin
+	region region
 
 	busy      sync.Mutex // a call that the host gave up on may still be running
 	component core.Component
@@ -48,7 +49,7 @@ func (s *server) Describe(context.Context, *pb.Empty) (*pb.Json, error) {
 	return &pb.Json{Data: data}, err
 }
 
-func (s *server) Configure(_ context.Context, in *pb.Json) (*pb.Empty, error) {
+func (s *server) Configure(_ context.Context, in *pb.Json) (*pb.Configured, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	var options map[string]any
@@ -56,7 +57,7 @@ func (s *server) Configure(_ context.Context, in *pb.Json) (*pb.Empty, error) {
 	if err == nil {
 		s.component, err = s.plugin.New(options)
 	}
-	return &pb.Empty{}, err
+	return &pb.Configured{SharesMemory: s.region != nil}, err
 }
 
 func (s *server) Prepare(_ *pb.Empty, stream grpc.ServerStreamingServer[pb.Notice]) error {
@@ -65,7 +66,7 @@ func (s *server) Prepare(_ *pb.Empty, stream grpc.ServerStreamingServer[pb.Notic
 
 func (s *server) Fit(in *pb.FitRequest, stream grpc.ServerStreamingServer[pb.Notice]) error {
 	set := &core.TrainingSet{
-		Sentences: each(in.Sentences, receiveSentence), Unlabelled: each(in.Unlabelled, receiveSentence), Blocks: each(in.Blocks, receiveBlock),
+		Sentences: each(in.Sentences, receiveSentence), Unlabelled: each(in.Unlabelled, receiveSentence), Blocks: each(in.Blocks, s.region.receiveBlock),
 		Inputs: each(in.Inputs, func(in *pb.Input) core.Input { return core.Input{Form: core.Features(in.Form), Width: int(in.Width)} }),
 	}
 	return as(s, func(c core.Fitter) error { return c.Fit(relaying(stream), receiveSetting(in.Setting), set) })
@@ -91,16 +92,18 @@ func (s *server) Annotate(ctx context.Context, in *pb.Batch) (*pb.Layers, error)
 func (s *server) Extract(ctx context.Context, in *pb.Batch) (*pb.Block, error) {
 	var block *core.Block
 	err := as(s, func(c core.Extractor) (err error) {
-		block, err = c.Extract(ctx, receiveBatch(in))
+		batch := receiveBatch(in)
+		batch.Room = s.region.slot(in.Slot)
+		block, err = c.Extract(ctx, batch)
 		return err
 	})
-	return sendBlock(block), err
+	return s.region.sendBlock(block, in.Slot), err
 }
 
 func (s *server) Label(ctx context.Context, in *pb.Features) (*pb.Predictions, error) {
 	out := &pb.Predictions{}
 	err := as(s, func(c core.Discriminator) error {
-		predictions, err := c.Label(ctx, receiveBatch(in.Batch), each(in.Blocks, receiveBlock))
+		predictions, err := c.Label(ctx, receiveBatch(in.Batch), each(in.Blocks, s.region.receiveBlock))
 		for _, p := range predictions {
 			out.Labels, out.Scores = append(out.Labels, int32(p.Label)), append(out.Scores, p.Score)
 		}
@@ -112,18 +115,21 @@ func (s *server) Label(ctx context.Context, in *pb.Features) (*pb.Predictions, e
 func (s *server) Loss(ctx context.Context, in *pb.Features) (*pb.Report, error) {
 	out := &pb.Report{}
 	err := as(s, func(c core.LearningDiscriminator) error {
-		report, gradients, err := c.Loss(ctx, receiveBatch(in.Batch), each(in.Blocks, receiveBlock))
+		report, gradients, err := c.Loss(ctx, receiveBatch(in.Batch), each(in.Blocks, s.region.receiveBlock))
 		out.Loss, out.SquaredNorm = report.Loss, report.SquaredNorm
-		out.Gradients = each(gradients, func(g []float32) *pb.Gradient { return &pb.Gradient{Values: toBytes(g)} })
+		slots := append(in.Slots, make([]int32, len(gradients))...)
+		for i, g := range gradients {
+			out.Gradients = append(out.Gradients, s.region.send(g, slots[i]))
+		}
 		return err
 	})
 	return out, err
 }
 
-func (s *server) Backward(ctx context.Context, in *pb.Gradient) (*pb.Report, error) {
+func (s *server) Backward(ctx context.Context, in *pb.Tensor) (*pb.Report, error) {
 	var report core.Report
 	err := as(s, func(c core.LearningExtractor) (err error) {
-		report, err = c.Backward(ctx, fromBytes[float32](in.Values))
+		report, err = c.Backward(ctx, s.region.receive(in))
 		return err
 	})
 	return &pb.Report{Loss: report.Loss, SquaredNorm: report.SquaredNorm}, err

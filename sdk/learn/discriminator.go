@@ -33,7 +33,7 @@ func (d *Discriminator) Minimise(batch *core.Batch, blocks []*core.Block, loss f
 	err := d.pass(batch, func() {
 		inputs := d.inputs(blocks)
 		value := loss(inputs)
-		squaredNorm, ofInputs := d.backward([]torch.Tensor{value}, []torch.Tensor{torch.Call("ones_like", value)}, inputs)
+		squaredNorm, ofInputs := d.backward([]torch.Tensor{value}, []torch.Tensor{torch.Call("full_like", value, d.share)}, inputs)
 		report = core.Report{Loss: value.Float(), SquaredNorm: squaredNorm}
 		for _, g := range ofInputs {
 			gradients = append(gradients, g.Floats())

@@ -35,7 +35,7 @@ func (x *Extractor) Forward(batch *core.Batch, forward func() Output) (*core.Blo
 		if len(shape) != 2 {
 			torch.Fail(errors.New("a forward pass must return a matrix"))
 		}
-		block = &core.Block{Width: shape[1], Values: out.Rows.Floats(), Pieces: out.Pieces, Known: out.Known}
+		block = &core.Block{Width: shape[1], Values: out.Rows.FloatsIn(batch.Room), Pieces: out.Pieces, Known: out.Known}
 		if batch.Training {
 			x.pending = Output{Rows: out.Rows.Keep(), Loss: out.Loss.Keep()}
 		}
@@ -54,7 +54,7 @@ func (x *Extractor) Backward(_ context.Context, gradient []float32) (core.Report
 		rows, loss := x.pending.Rows, x.pending.Loss
 		outputs, weights := []torch.Tensor{rows}, []torch.Tensor{torch.FromFloats(gradient, rows.Shape()...).To(x.Device)}
 		if !loss.IsZero() {
-			outputs, weights = append(outputs, loss), append(weights, torch.Call("ones_like", loss))
+			outputs, weights = append(outputs, loss), append(weights, torch.Call("full_like", loss, x.share))
 			report.Loss = loss.Float()
 		}
 		report.SquaredNorm, _ = x.backward(outputs, weights, nil)

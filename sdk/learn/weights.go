@@ -4,6 +4,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -29,7 +30,11 @@ const weightsFile = "weights.safetensors"
 type Weights struct {
 	// Device is where the weights are, once Begin has chosen it.
 	Device torch.Device
+	// Light says that the forward pass is so small that, in tagging, it should leave most
+	// cores to the components that run beside it.
+	Light bool
 
+	share    float64 // of the last training batch
 	seed     uint64
 	all      []*weight
 	learnt   []*weight
@@ -66,6 +71,7 @@ func (w *Weights) Begin(ctx context.Context, setting core.Setting, build func())
 	}
 	w.seed = setting.Seed
 	return torch.Do(func() {
+		torch.Share(true)
 		torch.Seed(w.seed, w.Device)
 		build()
 	})
@@ -135,17 +141,17 @@ func (w *Weights) Close() error {
 // pass runs a forward pass. In training it is recorded, and seeded from the batch.
 func (w *Weights) pass(batch *core.Batch, forward func()) error {
 	return torch.Do(func() {
-		if batch.Training {
+		if torch.Share(batch.Training || !w.Light); batch.Training {
+			w.share = cmp.Or(batch.Share, 1)
 			torch.Seed(w.seed^batch.Seed, w.Device)
 		}
 		torch.Recording(batch.Training, forward)
 	})
 }
 
-// backward keeps the weights' gradients for Step. It returns the sum of their squares,
+// backward adds the weights' gradients to those kept for Step. It returns the sum of their squares,
 // and the gradients of any further inputs.
 func (w *Weights) backward(outputs, weights, further []torch.Tensor) (float64, []torch.Tensor) {
-	w.forgetGradient()
 	var inputs []torch.Tensor
 	for _, x := range w.learnt {
 		inputs = append(inputs, x.value)
@@ -154,8 +160,14 @@ func (w *Weights) backward(outputs, weights, further []torch.Tensor) (float64, [
 		return 0, nil
 	}
 	gradients := torch.Grad(outputs, weights, append(inputs, further...))
-	for _, g := range gradients[:len(inputs)] {
-		w.gradient = append(w.gradient, g.Keep())
+	for i, g := range gradients[:len(inputs)] {
+		if i == len(w.gradient) {
+			w.gradient = append(w.gradient, g.Keep())
+			continue
+		}
+		sum := g.Add(w.gradient[i]) // not in place, since two weights may share one gradient
+		w.gradient[i].Free()
+		w.gradient[i] = sum.Keep()
 	}
 	return w.squaredNorm(), gradients[len(inputs):]
 }

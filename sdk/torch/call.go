@@ -18,7 +18,11 @@ const (
 	tagTensors
 	tagString
 	tagDevice
+	tagNoScalars
 )
+
+// noScalars is an empty argument of the type Scalar?[].
+type noScalars struct{}
 
 // operators holds those that have been looked up. Only libtorch's thread touches it.
 var operators = map[string]uintptr{}
@@ -96,6 +100,8 @@ func encode(in []int64, op string, arg any) []int64 {
 			return append(in, tagBool, 1)
 		}
 		return append(in, tagBool, 0)
+	case noScalars:
+		return append(in, tagNoScalars, 0)
 	case string:
 		return encodeList(in, tagString, []byte(v))
 	case Device:

@@ -2,6 +2,7 @@ package torch
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -16,6 +17,7 @@ type DType int
 
 // The types of element.
 const (
+	Int8     DType = 1
 	Int64    DType = 4
 	Float16  DType = 5
 	Float32  DType = 6
@@ -62,12 +64,13 @@ func bytesOf[T any](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(element)))
 }
 
-func elements[T any](t Tensor, dtype DType) []T {
+// elements copies them into room, if they fit.
+func elements[T any](t Tensor, dtype DType, room []T) []T {
 	mark, count := len(scoped), 1
 	for _, n := range t.Shape() {
 		count *= n
 	}
-	values := make([]T, count)
+	values := slices.Grow(room[:0], count)[:count]
 	plain := Call("contiguous", t.Detach().To(CPU).As(dtype))
 	check("reading a tensor", native.Copy(plain.handle, unsafe.Pointer(unsafe.SliceData(values)), int64(len(bytesOf(values))), 0))
 	freeFrom(mark)
@@ -75,13 +78,16 @@ func elements[T any](t Tensor, dtype DType) []T {
 }
 
 // Floats copies the elements out, row after row.
-func (t Tensor) Floats() []float32 { return elements[float32](t, Float32) }
+func (t Tensor) Floats() []float32 { return t.FloatsIn(nil) }
+
+// FloatsIn is like [Tensor.Floats], and uses room's memory if it is enough.
+func (t Tensor) FloatsIn(room []float32) []float32 { return elements(t, Float32, room) }
 
 // Ints is like [Tensor.Floats], for integers.
-func (t Tensor) Ints() []int { return elements[int](t, Int64) }
+func (t Tensor) Ints() []int { return elements[int](t, Int64, nil) }
 
 // Float returns the first element.
-func (t Tensor) Float() float64 { return elements[float64](t, Float64)[0] }
+func (t Tensor) Float() float64 { return elements[float64](t, Float64, nil)[0] }
 
 // Shape returns the size of each dimension.
 func (t Tensor) Shape() []int { return CallInts("evoke::shape", t) }

@@ -7,11 +7,13 @@
 package torch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -109,7 +111,10 @@ func Fail(err error) {
 }
 
 func check(what, message string) {
-	if message != "" {
+	if strings.Contains(message, "out of memory") || strings.Contains(message, "can't allocate memory") {
+		first, _, _ := strings.Cut(message, ". ")
+		Fail(fmt.Errorf("the memory ran out (%s); in training, raise training.accumulate, which splits each step and leaves its result the same; or use a smaller encoder or window", first))
+	} else if message != "" {
 		Fail(fmt.Errorf("%s: %s", what, message))
 	}
 }
@@ -144,15 +149,37 @@ func freeFrom(mark int) {
 	}
 }
 
+// threads is how many libtorch is using. Only its own thread touches it.
+var threads int
+
+// Share sets how many threads libtorch uses from now on: all, or only a quarter of them.
+func Share(all bool) {
+	want := loaded.Load().Threads
+	if threads = cmp.Or(threads, want); !all {
+		want = max(1, want/4)
+	}
+	if threads != want {
+		threads = want
+		CallAll("evoke::set_threads", want)
+	}
+}
+
 // Live returns how many tensors are held, for finding leaks.
 func Live() int { return CallInts("evoke::live")[0] }
 
 // Recording runs f with autograd on or off. It is on when [Do] begins.
 func Recording(on bool, f func()) {
-	was := CallInts("evoke::grad_mode", on)[0] != 0
-	defer CallInts("evoke::grad_mode", was)
+	set := func(on bool) {
+		recording = on
+		CallInts("evoke::grad_mode", on)
+	}
+	defer set(recording)
+	set(on)
 	f()
 }
+
+// recording is autograd's mode. Only libtorch's thread touches it.
+var recording = true
 
 // Grad returns the gradients, with respect to the inputs, of the sum of the outputs'
 // elements, each times its like in weights. An input that was not used gets zeros.

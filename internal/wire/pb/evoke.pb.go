@@ -598,6 +598,8 @@ type Batch struct {
 	Sentences     []*Sentence            `protobuf:"bytes,1,rep,name=sentences,proto3" json:"sentences,omitempty"`
 	Training      bool                   `protobuf:"varint,2,opt,name=training,proto3" json:"training,omitempty"`
 	Seed          uint64                 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	Share         float64                `protobuf:"fixed64,4,opt,name=share,proto3" json:"share,omitempty"`
+	Slot          int32                  `protobuf:"varint,5,opt,name=slot,proto3" json:"slot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -653,10 +655,24 @@ func (x *Batch) GetSeed() uint64 {
 	return 0
 }
 
+func (x *Batch) GetShare() float64 {
+	if x != nil {
+		return x.Share
+	}
+	return 0
+}
+
+func (x *Batch) GetSlot() int32 {
+	if x != nil {
+		return x.Slot
+	}
+	return 0
+}
+
 type Block struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Width         int64                  `protobuf:"varint,1,opt,name=width,proto3" json:"width,omitempty"`
-	Values        []byte                 `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
+	Values        *Tensor                `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
 	Pieces        []int32                `protobuf:"varint,3,rep,packed,name=pieces,proto3" json:"pieces,omitempty"`
 	Known         []bool                 `protobuf:"varint,4,rep,packed,name=known,proto3" json:"known,omitempty"`
 	Ends          []byte                 `protobuf:"bytes,5,opt,name=ends,proto3" json:"ends,omitempty"`
@@ -702,7 +718,7 @@ func (x *Block) GetWidth() int64 {
 	return 0
 }
 
-func (x *Block) GetValues() []byte {
+func (x *Block) GetValues() *Tensor {
 	if x != nil {
 		return x.Values
 	}
@@ -741,6 +757,7 @@ type Features struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Batch         *Batch                 `protobuf:"bytes,1,opt,name=batch,proto3" json:"batch,omitempty"`
 	Blocks        []*Block               `protobuf:"bytes,2,rep,name=blocks,proto3" json:"blocks,omitempty"`
+	Slots         []int32                `protobuf:"varint,3,rep,packed,name=slots,proto3" json:"slots,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -785,6 +802,13 @@ func (x *Features) GetBatch() *Batch {
 func (x *Features) GetBlocks() []*Block {
 	if x != nil {
 		return x.Blocks
+	}
+	return nil
+}
+
+func (x *Features) GetSlots() []int32 {
+	if x != nil {
+		return x.Slots
 	}
 	return nil
 }
@@ -841,27 +865,29 @@ func (x *Predictions) GetScores() []float32 {
 	return nil
 }
 
-type Gradient struct {
+type Tensor struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []byte                 `protobuf:"bytes,1,opt,name=values,proto3" json:"values,omitempty"`
+	Slot          int32                  `protobuf:"varint,2,opt,name=slot,proto3" json:"slot,omitempty"`
+	Length        int64                  `protobuf:"varint,3,opt,name=length,proto3" json:"length,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Gradient) Reset() {
-	*x = Gradient{}
+func (x *Tensor) Reset() {
+	*x = Tensor{}
 	mi := &file_evoke_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Gradient) String() string {
+func (x *Tensor) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Gradient) ProtoMessage() {}
+func (*Tensor) ProtoMessage() {}
 
-func (x *Gradient) ProtoReflect() protoreflect.Message {
+func (x *Tensor) ProtoReflect() protoreflect.Message {
 	mi := &file_evoke_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -873,30 +899,88 @@ func (x *Gradient) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Gradient.ProtoReflect.Descriptor instead.
-func (*Gradient) Descriptor() ([]byte, []int) {
+// Deprecated: Use Tensor.ProtoReflect.Descriptor instead.
+func (*Tensor) Descriptor() ([]byte, []int) {
 	return file_evoke_proto_rawDescGZIP(), []int{15}
 }
 
-func (x *Gradient) GetValues() []byte {
+func (x *Tensor) GetValues() []byte {
 	if x != nil {
 		return x.Values
 	}
 	return nil
 }
 
+func (x *Tensor) GetSlot() int32 {
+	if x != nil {
+		return x.Slot
+	}
+	return 0
+}
+
+func (x *Tensor) GetLength() int64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+type Configured struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	SharesMemory  bool                   `protobuf:"varint,1,opt,name=shares_memory,json=sharesMemory,proto3" json:"shares_memory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Configured) Reset() {
+	*x = Configured{}
+	mi := &file_evoke_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Configured) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Configured) ProtoMessage() {}
+
+func (x *Configured) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Configured.ProtoReflect.Descriptor instead.
+func (*Configured) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Configured) GetSharesMemory() bool {
+	if x != nil {
+		return x.SharesMemory
+	}
+	return false
+}
+
 type Report struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Loss          float64                `protobuf:"fixed64,1,opt,name=loss,proto3" json:"loss,omitempty"`
 	SquaredNorm   float64                `protobuf:"fixed64,2,opt,name=squared_norm,json=squaredNorm,proto3" json:"squared_norm,omitempty"`
-	Gradients     []*Gradient            `protobuf:"bytes,3,rep,name=gradients,proto3" json:"gradients,omitempty"`
+	Gradients     []*Tensor              `protobuf:"bytes,3,rep,name=gradients,proto3" json:"gradients,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_evoke_proto_msgTypes[16]
+	mi := &file_evoke_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -908,7 +992,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[16]
+	mi := &file_evoke_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -921,7 +1005,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{16}
+	return file_evoke_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Report) GetLoss() float64 {
@@ -938,7 +1022,7 @@ func (x *Report) GetSquaredNorm() float64 {
 	return 0
 }
 
-func (x *Report) GetGradients() []*Gradient {
+func (x *Report) GetGradients() []*Tensor {
 	if x != nil {
 		return x.Gradients
 	}
@@ -956,7 +1040,7 @@ type Update struct {
 
 func (x *Update) Reset() {
 	*x = Update{}
-	mi := &file_evoke_proto_msgTypes[17]
+	mi := &file_evoke_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -968,7 +1052,7 @@ func (x *Update) String() string {
 func (*Update) ProtoMessage() {}
 
 func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[17]
+	mi := &file_evoke_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -981,7 +1065,7 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Update.ProtoReflect.Descriptor instead.
 func (*Update) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{17}
+	return file_evoke_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Update) GetRate() float64 {
@@ -1051,37 +1135,45 @@ const file_evoke_proto_rawDesc = "" +
 	"unlabelled\"N\n" +
 	"\vLoadRequest\x12+\n" +
 	"\asetting\x18\x01 \x01(\v2\x11.evoke.v1.SettingR\asetting\x12\x12\n" +
-	"\x04path\x18\x02 \x01(\tR\x04path\"i\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\"\x93\x01\n" +
 	"\x05Batch\x120\n" +
 	"\tsentences\x18\x01 \x03(\v2\x12.evoke.v1.SentenceR\tsentences\x12\x1a\n" +
 	"\btraining\x18\x02 \x01(\bR\btraining\x12\x12\n" +
-	"\x04seed\x18\x03 \x01(\x04R\x04seed\"\x91\x01\n" +
+	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12\x14\n" +
+	"\x05share\x18\x04 \x01(\x01R\x05share\x12\x12\n" +
+	"\x04slot\x18\x05 \x01(\x05R\x04slot\"\xa3\x01\n" +
 	"\x05Block\x12\x14\n" +
-	"\x05width\x18\x01 \x01(\x03R\x05width\x12\x16\n" +
-	"\x06values\x18\x02 \x01(\fR\x06values\x12\x16\n" +
+	"\x05width\x18\x01 \x01(\x03R\x05width\x12(\n" +
+	"\x06values\x18\x02 \x01(\v2\x10.evoke.v1.TensorR\x06values\x12\x16\n" +
 	"\x06pieces\x18\x03 \x03(\x05R\x06pieces\x12\x14\n" +
 	"\x05known\x18\x04 \x03(\bR\x05known\x12\x12\n" +
 	"\x04ends\x18\x05 \x01(\fR\x04ends\x12\x18\n" +
-	"\acolumns\x18\x06 \x01(\fR\acolumns\"Z\n" +
+	"\acolumns\x18\x06 \x01(\fR\acolumns\"p\n" +
 	"\bFeatures\x12%\n" +
 	"\x05batch\x18\x01 \x01(\v2\x0f.evoke.v1.BatchR\x05batch\x12'\n" +
-	"\x06blocks\x18\x02 \x03(\v2\x0f.evoke.v1.BlockR\x06blocks\"=\n" +
+	"\x06blocks\x18\x02 \x03(\v2\x0f.evoke.v1.BlockR\x06blocks\x12\x14\n" +
+	"\x05slots\x18\x03 \x03(\x05R\x05slots\"=\n" +
 	"\vPredictions\x12\x16\n" +
 	"\x06labels\x18\x01 \x03(\x05R\x06labels\x12\x16\n" +
-	"\x06scores\x18\x02 \x03(\x02R\x06scores\"\"\n" +
-	"\bGradient\x12\x16\n" +
-	"\x06values\x18\x01 \x01(\fR\x06values\"q\n" +
+	"\x06scores\x18\x02 \x03(\x02R\x06scores\"L\n" +
+	"\x06Tensor\x12\x16\n" +
+	"\x06values\x18\x01 \x01(\fR\x06values\x12\x12\n" +
+	"\x04slot\x18\x02 \x01(\x05R\x04slot\x12\x16\n" +
+	"\x06length\x18\x03 \x01(\x03R\x06length\"1\n" +
+	"\n" +
+	"Configured\x12#\n" +
+	"\rshares_memory\x18\x01 \x01(\bR\fsharesMemory\"o\n" +
 	"\x06Report\x12\x12\n" +
 	"\x04loss\x18\x01 \x01(\x01R\x04loss\x12!\n" +
-	"\fsquared_norm\x18\x02 \x01(\x01R\vsquaredNorm\x120\n" +
-	"\tgradients\x18\x03 \x03(\v2\x12.evoke.v1.GradientR\tgradients\"U\n" +
+	"\fsquared_norm\x18\x02 \x01(\x01R\vsquaredNorm\x12.\n" +
+	"\tgradients\x18\x03 \x03(\v2\x10.evoke.v1.TensorR\tgradients\"U\n" +
 	"\x06Update\x12\x12\n" +
 	"\x04rate\x18\x01 \x01(\x01R\x04rate\x12!\n" +
 	"\fweight_decay\x18\x02 \x01(\x01R\vweightDecay\x12\x14\n" +
-	"\x05scale\x18\x03 \x01(\x01R\x05scale2\x9c\x05\n" +
+	"\x05scale\x18\x03 \x01(\x01R\x05scale2\x9f\x05\n" +
 	"\x06Plugin\x12+\n" +
-	"\bDescribe\x12\x0f.evoke.v1.Empty\x1a\x0e.evoke.v1.Json\x12,\n" +
-	"\tConfigure\x12\x0e.evoke.v1.Json\x1a\x0f.evoke.v1.Empty\x12.\n" +
+	"\bDescribe\x12\x0f.evoke.v1.Empty\x1a\x0e.evoke.v1.Json\x121\n" +
+	"\tConfigure\x12\x0e.evoke.v1.Json\x1a\x14.evoke.v1.Configured\x12.\n" +
 	"\aPrepare\x12\x0f.evoke.v1.Empty\x1a\x10.evoke.v1.Notice0\x01\x12/\n" +
 	"\x03Fit\x12\x14.evoke.v1.FitRequest\x1a\x10.evoke.v1.Notice0\x01\x121\n" +
 	"\x04Load\x12\x15.evoke.v1.LoadRequest\x1a\x10.evoke.v1.Notice0\x01\x12)\n" +
@@ -1089,8 +1181,8 @@ const file_evoke_proto_rawDesc = "" +
 	"\bAnnotate\x12\x0f.evoke.v1.Batch\x1a\x10.evoke.v1.Layers\x12+\n" +
 	"\aExtract\x12\x0f.evoke.v1.Batch\x1a\x0f.evoke.v1.Block\x122\n" +
 	"\x05Label\x12\x12.evoke.v1.Features\x1a\x15.evoke.v1.Predictions\x12,\n" +
-	"\x04Loss\x12\x12.evoke.v1.Features\x1a\x10.evoke.v1.Report\x120\n" +
-	"\bBackward\x12\x12.evoke.v1.Gradient\x1a\x10.evoke.v1.Report\x12)\n" +
+	"\x04Loss\x12\x12.evoke.v1.Features\x1a\x10.evoke.v1.Report\x12.\n" +
+	"\bBackward\x12\x10.evoke.v1.Tensor\x1a\x10.evoke.v1.Report\x12)\n" +
 	"\x04Step\x12\x10.evoke.v1.Update\x1a\x0f.evoke.v1.Empty\x12/\n" +
 	"\n" +
 	"Checkpoint\x12\x10.evoke.v1.Folder\x1a\x0f.evoke.v1.Empty\x12,\n" +
@@ -1108,7 +1200,7 @@ func file_evoke_proto_rawDescGZIP() []byte {
 	return file_evoke_proto_rawDescData
 }
 
-var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_evoke_proto_goTypes = []any{
 	(*Empty)(nil),       // 0: evoke.v1.Empty
 	(*Json)(nil),        // 1: evoke.v1.Json
@@ -1125,15 +1217,16 @@ var file_evoke_proto_goTypes = []any{
 	(*Block)(nil),       // 12: evoke.v1.Block
 	(*Features)(nil),    // 13: evoke.v1.Features
 	(*Predictions)(nil), // 14: evoke.v1.Predictions
-	(*Gradient)(nil),    // 15: evoke.v1.Gradient
-	(*Report)(nil),      // 16: evoke.v1.Report
-	(*Update)(nil),      // 17: evoke.v1.Update
-	nil,                 // 18: evoke.v1.Sentence.LayersEntry
-	nil,                 // 19: evoke.v1.Layers.LayersEntry
+	(*Tensor)(nil),      // 15: evoke.v1.Tensor
+	(*Configured)(nil),  // 16: evoke.v1.Configured
+	(*Report)(nil),      // 17: evoke.v1.Report
+	(*Update)(nil),      // 18: evoke.v1.Update
+	nil,                 // 19: evoke.v1.Sentence.LayersEntry
+	nil,                 // 20: evoke.v1.Layers.LayersEntry
 }
 var file_evoke_proto_depIdxs = []int32{
-	18, // 0: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
-	19, // 1: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
+	19, // 0: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
+	20, // 1: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
 	4,  // 2: evoke.v1.FitRequest.setting:type_name -> evoke.v1.Setting
 	5,  // 3: evoke.v1.FitRequest.sentences:type_name -> evoke.v1.Sentence
 	8,  // 4: evoke.v1.FitRequest.inputs:type_name -> evoke.v1.Input
@@ -1141,44 +1234,45 @@ var file_evoke_proto_depIdxs = []int32{
 	5,  // 6: evoke.v1.FitRequest.unlabelled:type_name -> evoke.v1.Sentence
 	4,  // 7: evoke.v1.LoadRequest.setting:type_name -> evoke.v1.Setting
 	5,  // 8: evoke.v1.Batch.sentences:type_name -> evoke.v1.Sentence
-	11, // 9: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
-	12, // 10: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
-	15, // 11: evoke.v1.Report.gradients:type_name -> evoke.v1.Gradient
-	6,  // 12: evoke.v1.Sentence.LayersEntry.value:type_name -> evoke.v1.Layer
-	6,  // 13: evoke.v1.Layers.LayersEntry.value:type_name -> evoke.v1.Layer
-	0,  // 14: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
-	1,  // 15: evoke.v1.Plugin.Configure:input_type -> evoke.v1.Json
-	0,  // 16: evoke.v1.Plugin.Prepare:input_type -> evoke.v1.Empty
-	9,  // 17: evoke.v1.Plugin.Fit:input_type -> evoke.v1.FitRequest
-	10, // 18: evoke.v1.Plugin.Load:input_type -> evoke.v1.LoadRequest
-	3,  // 19: evoke.v1.Plugin.Save:input_type -> evoke.v1.Folder
-	11, // 20: evoke.v1.Plugin.Annotate:input_type -> evoke.v1.Batch
-	11, // 21: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
-	13, // 22: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
-	13, // 23: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
-	15, // 24: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Gradient
-	17, // 25: evoke.v1.Plugin.Step:input_type -> evoke.v1.Update
-	3,  // 26: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
-	3,  // 27: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
-	1,  // 28: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
-	0,  // 29: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Empty
-	2,  // 30: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
-	2,  // 31: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
-	2,  // 32: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
-	0,  // 33: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
-	7,  // 34: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
-	12, // 35: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
-	14, // 36: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
-	16, // 37: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
-	16, // 38: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
-	0,  // 39: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
-	0,  // 40: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
-	0,  // 41: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
-	28, // [28:42] is the sub-list for method output_type
-	14, // [14:28] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	15, // 9: evoke.v1.Block.values:type_name -> evoke.v1.Tensor
+	11, // 10: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
+	12, // 11: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
+	15, // 12: evoke.v1.Report.gradients:type_name -> evoke.v1.Tensor
+	6,  // 13: evoke.v1.Sentence.LayersEntry.value:type_name -> evoke.v1.Layer
+	6,  // 14: evoke.v1.Layers.LayersEntry.value:type_name -> evoke.v1.Layer
+	0,  // 15: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
+	1,  // 16: evoke.v1.Plugin.Configure:input_type -> evoke.v1.Json
+	0,  // 17: evoke.v1.Plugin.Prepare:input_type -> evoke.v1.Empty
+	9,  // 18: evoke.v1.Plugin.Fit:input_type -> evoke.v1.FitRequest
+	10, // 19: evoke.v1.Plugin.Load:input_type -> evoke.v1.LoadRequest
+	3,  // 20: evoke.v1.Plugin.Save:input_type -> evoke.v1.Folder
+	11, // 21: evoke.v1.Plugin.Annotate:input_type -> evoke.v1.Batch
+	11, // 22: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
+	13, // 23: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
+	13, // 24: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
+	15, // 25: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Tensor
+	18, // 26: evoke.v1.Plugin.Step:input_type -> evoke.v1.Update
+	3,  // 27: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
+	3,  // 28: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
+	1,  // 29: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
+	16, // 30: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Configured
+	2,  // 31: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
+	2,  // 32: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
+	2,  // 33: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
+	0,  // 34: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
+	7,  // 35: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
+	12, // 36: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
+	14, // 37: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
+	17, // 38: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
+	17, // 39: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
+	0,  // 40: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
+	0,  // 41: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
+	0,  // 42: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
+	29, // [29:43] is the sub-list for method output_type
+	15, // [15:29] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_evoke_proto_init() }
@@ -1192,7 +1286,7 @@ func file_evoke_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_evoke_proto_rawDesc), len(file_evoke_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

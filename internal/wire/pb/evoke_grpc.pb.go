@@ -40,7 +40,7 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 type PluginClient interface {
 	Describe(ctx context.Context, in *Empty, opts ...grpc.CallOption) (*Json, error)
-	Configure(ctx context.Context, in *Json, opts ...grpc.CallOption) (*Empty, error)
+	Configure(ctx context.Context, in *Json, opts ...grpc.CallOption) (*Configured, error)
 	Prepare(ctx context.Context, in *Empty, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Notice], error)
 	Fit(ctx context.Context, in *FitRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Notice], error)
 	Load(ctx context.Context, in *LoadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Notice], error)
@@ -49,7 +49,7 @@ type PluginClient interface {
 	Extract(ctx context.Context, in *Batch, opts ...grpc.CallOption) (*Block, error)
 	Label(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Predictions, error)
 	Loss(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Report, error)
-	Backward(ctx context.Context, in *Gradient, opts ...grpc.CallOption) (*Report, error)
+	Backward(ctx context.Context, in *Tensor, opts ...grpc.CallOption) (*Report, error)
 	Step(ctx context.Context, in *Update, opts ...grpc.CallOption) (*Empty, error)
 	Checkpoint(ctx context.Context, in *Folder, opts ...grpc.CallOption) (*Empty, error)
 	Restore(ctx context.Context, in *Folder, opts ...grpc.CallOption) (*Empty, error)
@@ -73,9 +73,9 @@ func (c *pluginClient) Describe(ctx context.Context, in *Empty, opts ...grpc.Cal
 	return out, nil
 }
 
-func (c *pluginClient) Configure(ctx context.Context, in *Json, opts ...grpc.CallOption) (*Empty, error) {
+func (c *pluginClient) Configure(ctx context.Context, in *Json, opts ...grpc.CallOption) (*Configured, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(Empty)
+	out := new(Configured)
 	err := c.cc.Invoke(ctx, Plugin_Configure_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
@@ -190,7 +190,7 @@ func (c *pluginClient) Loss(ctx context.Context, in *Features, opts ...grpc.Call
 	return out, nil
 }
 
-func (c *pluginClient) Backward(ctx context.Context, in *Gradient, opts ...grpc.CallOption) (*Report, error) {
+func (c *pluginClient) Backward(ctx context.Context, in *Tensor, opts ...grpc.CallOption) (*Report, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Report)
 	err := c.cc.Invoke(ctx, Plugin_Backward_FullMethodName, in, out, cOpts...)
@@ -235,7 +235,7 @@ func (c *pluginClient) Restore(ctx context.Context, in *Folder, opts ...grpc.Cal
 // for forward compatibility.
 type PluginServer interface {
 	Describe(context.Context, *Empty) (*Json, error)
-	Configure(context.Context, *Json) (*Empty, error)
+	Configure(context.Context, *Json) (*Configured, error)
 	Prepare(*Empty, grpc.ServerStreamingServer[Notice]) error
 	Fit(*FitRequest, grpc.ServerStreamingServer[Notice]) error
 	Load(*LoadRequest, grpc.ServerStreamingServer[Notice]) error
@@ -244,7 +244,7 @@ type PluginServer interface {
 	Extract(context.Context, *Batch) (*Block, error)
 	Label(context.Context, *Features) (*Predictions, error)
 	Loss(context.Context, *Features) (*Report, error)
-	Backward(context.Context, *Gradient) (*Report, error)
+	Backward(context.Context, *Tensor) (*Report, error)
 	Step(context.Context, *Update) (*Empty, error)
 	Checkpoint(context.Context, *Folder) (*Empty, error)
 	Restore(context.Context, *Folder) (*Empty, error)
@@ -261,7 +261,7 @@ type UnimplementedPluginServer struct{}
 func (UnimplementedPluginServer) Describe(context.Context, *Empty) (*Json, error) {
 	return nil, status.Error(codes.Unimplemented, "method Describe not implemented")
 }
-func (UnimplementedPluginServer) Configure(context.Context, *Json) (*Empty, error) {
+func (UnimplementedPluginServer) Configure(context.Context, *Json) (*Configured, error) {
 	return nil, status.Error(codes.Unimplemented, "method Configure not implemented")
 }
 func (UnimplementedPluginServer) Prepare(*Empty, grpc.ServerStreamingServer[Notice]) error {
@@ -288,7 +288,7 @@ func (UnimplementedPluginServer) Label(context.Context, *Features) (*Predictions
 func (UnimplementedPluginServer) Loss(context.Context, *Features) (*Report, error) {
 	return nil, status.Error(codes.Unimplemented, "method Loss not implemented")
 }
-func (UnimplementedPluginServer) Backward(context.Context, *Gradient) (*Report, error) {
+func (UnimplementedPluginServer) Backward(context.Context, *Tensor) (*Report, error) {
 	return nil, status.Error(codes.Unimplemented, "method Backward not implemented")
 }
 func (UnimplementedPluginServer) Step(context.Context, *Update) (*Empty, error) {
@@ -481,7 +481,7 @@ func _Plugin_Loss_Handler(srv interface{}, ctx context.Context, dec func(interfa
 }
 
 func _Plugin_Backward_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(Gradient)
+	in := new(Tensor)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
@@ -493,7 +493,7 @@ func _Plugin_Backward_Handler(srv interface{}, ctx context.Context, dec func(int
 		FullMethod: Plugin_Backward_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(PluginServer).Backward(ctx, req.(*Gradient))
+		return srv.(PluginServer).Backward(ctx, req.(*Tensor))
 	}
 	return interceptor(ctx, in, info, handler)
 }

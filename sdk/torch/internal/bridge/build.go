@@ -91,7 +91,7 @@ func compile(ctx context.Context, compiler []string, lib *libtorch.Installation,
 			continue
 		}
 		flags := append([]string{"-O3", "-ffp-contract=fast"}, vectorFlags()...)
-		if slices.Contains([]string{"native/bridge.cpp", "native/operators.cpp"}, name) { // these see libtorch
+		if slices.Contains([]string{"native/bridge.cpp", "native/frozen.cpp", "native/operators.cpp"}, name) { // these see libtorch
 			flags = []string{"-O1", "-I" + lib.Include(), "-I" + filepath.Join(lib.Include(), "torch/csrc/api/include")}
 		}
 		source := filepath.Join(dir, name)

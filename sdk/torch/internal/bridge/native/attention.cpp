@@ -25,12 +25,6 @@ struct Square {
 
 thread_local std::vector<float> weight_memory, gradient_memory;
 
-float total(Floats v) {
-  float sum = 0;
-  for (int l = 0; l < kLanes; l++) sum += v[l];
-  return sum;
-}
-
 // weights returns softmax(q kᵀ / √width), with zeros past the end of each row.
 Square weights(const Head& h) {
   Square p(h.length, weight_memory);

@@ -19,7 +19,7 @@
 namespace {
 
 // Keep in step with the tags in call.go.
-enum Tag : int64_t { kNone, kTensor, kInt, kFloat, kBool, kInts, kTensors, kString, kDevice };
+enum Tag : int64_t { kNone, kTensor, kInt, kFloat, kBool, kInts, kTensors, kString, kDevice, kNoScalars };
 
 // Only one thread ever uses these. They are never destroyed, since libtorch may go first.
 auto& tensors = *new std::unordered_map<int64_t, at::Tensor>;
@@ -61,6 +61,7 @@ c10::IValue decode(const int64_t*& in) {
     case kInt: return word;
     case kFloat: return std::bit_cast<double>(word);
     case kBool: return word != 0;
+    case kNoScalars: return c10::List<std::optional<at::Scalar>>();
   }
   const int64_t *first = in, *last = in += word;  // the rest are lists, and word is the length
   if (tag == kInts) return std::vector<int64_t>(first, last);
@@ -92,6 +93,8 @@ TORCH_LIBRARY(evoke, m) {
   m.def("leaf", [](const at::Tensor& t) { return t.detach().requires_grad_(); });
   m.def("live", [] { return static_cast<int64_t>(tensors.size()); });
   m.def("threads", [] { return static_cast<int64_t>(at::get_num_threads()); });
+  m.def("set_threads", [](int64_t threads) { at::set_num_threads(threads); });
+  m.def("use_onednn", [](bool enabled) { at::globalContext().setUserEnabledMkldnn(enabled); });
   m.def("gpus", [] { return static_cast<int64_t>(at::hasCUDA() ? at::detail::getCUDAHooks().deviceCount() : 0); });
   m.def("grad_mode", [](bool enabled) {
     const bool was = at::GradMode::is_enabled();

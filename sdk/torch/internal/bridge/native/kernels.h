@@ -20,6 +20,13 @@ struct Matrix {
 // A row of c does not depend on the other rows of a, to the last bit.
 void multiply(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float* bias, float* c, int64_t c_stride);
 
+// panel_width is the number of columns in a panel of a packed matrix.
+int64_t panel_width();
+
+// multiply_packed is like multiply, for b stored once and for all as panels [k, panel_width],
+// aligned to 64 bytes, with zeros after its last column.
+void multiply_packed(int64_t m, int64_t n, int64_t k, Matrix a, const float* b, const float* bias, float* c, int64_t c_stride);
+
 // A Dropout is a mask that is a function of the seed and an element's position, so
 // that the backward pass can make it again.
 struct Dropout {
@@ -50,5 +57,25 @@ void gelu_backward(int64_t n, const float* x, const float* d_out, float* out);
 // running_argmax sets out [rows, width] to the row, counted from first, that holds the
 // largest of x's column so far. Of equals it takes the last.
 void running_argmax(int64_t rows, int64_t width, const float* x, int64_t first, int64_t* out);
+
+// quick_gelu is gelu in place, to about one part in a million.
+void quick_gelu(int64_t n, float* x);
+
+// add_normalise sets out to the layer normalisation of x + residual.
+void add_normalise(int64_t n, const float* x, const float* residual, const float* gain, const float* bias, float epsilon, float* out);
+
+// A Scale says that the byte q stands for (q - zero) * step.
+struct Scale {
+  float step, zero;
+};
+
+// quantise rounds a row to bytes. dequantise takes the product of those bytes with a matrix
+// whose columns add up to sums, and turns it into that of the row, plus bias.
+Scale quantise(int64_t n, const float* x, uint8_t* out);
+void dequantise(int64_t n, Scale scale, const float* sums, const float* bias, float* x);
+
+// two_sided_max sets each row of out to the maximum of x's rows up to it, plus that of the
+// rows after it, or if inclusive of the rows from it on.
+void two_sided_max(int64_t rows, int64_t width, const float* x, bool inclusive, float* out, int64_t out_stride);
 
 }  // namespace evoke

@@ -72,12 +72,21 @@ void tile(int64_t m, int64_t n, int64_t k, Matrix a, const Floats* panel, Matrix
 #pragma GCC unroll 4
     for (int v = 0; v < kUsed; v++) __builtin_prefetch(c + r * c_stride + v * kLanes, 1);
   }
+#pragma GCC unroll 4
   for (int64_t i = 0, at = 0; i < k; i++, at += a.column_stride, panel += kVectors) {
 #pragma GCC unroll 6
     for (int r = 0; r < kRows; r++) {
 #pragma GCC unroll 4
       for (int v = 0; v < kUsed; v++) sum[r][v] += rows[r][at] * panel[v];
     }
+  }
+  if (m == kRows && n == kUsed * kLanes && start.data) {
+#pragma GCC unroll 6
+    for (int r = 0; r < kRows; r++) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kUsed; v++) store(c + r * c_stride + v * kLanes, sum[r][v] + load(start.from(r, v * kLanes).data));
+    }
+    return;
   }
   Floats done[kRows][kUsed];  // so that sum is never addressed, and stays in registers
 #pragma GCC unroll 6
@@ -94,6 +103,28 @@ void tile(int64_t m, int64_t n, int64_t k, Matrix a, const Floats* panel, Matrix
 }
 
 }  // namespace
+
+int64_t panel_width() { return kPanel; }
+
+// A stretch of a panel stays in the first cache while the rows of a pass it from the second.
+void multiply_packed(int64_t m, int64_t n, int64_t k, Matrix a, const float* b, const float* bias, float* c, int64_t c_stride) {
+  constexpr int64_t kStretch = 384;
+  const Floats* panels = reinterpret_cast<const Floats*>(b);
+  const int64_t tiles = (m + kRows - 1) / kRows;
+  for (int64_t k0 = 0; k0 < k; k0 += kStretch) {
+    const int64_t depth = std::min(kStretch, k - k0), lines = std::min<int64_t>(depth * kPanel / 16 / tiles + 1, 32);
+    for (int64_t j = 0; j < n; j += kPanel) {
+      const Floats* panel = panels + (j / kPanel * k + k0) * kVectors;
+      const float* next = reinterpret_cast<const float*>(panel + k * kVectors);
+      for (int64_t i = 0; i < m; i += kRows) {
+        for (int64_t line = 0; line < lines; line++, next += 16) __builtin_prefetch(next, 0, 2);
+        float* out = c + i * c_stride + j;
+        const Matrix start = k0 > 0 ? Matrix{out, c_stride, 1} : Matrix{bias + j, 0, 1};
+        tile<kVectors>(std::min<int64_t>(kRows, m - i), std::min(kPanel, n - j), depth, a.from(i, k0), panel, start, out, c_stride);
+      }
+    }
+  }
+}
 
 void multiply(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float* bias, float* c, int64_t c_stride) {
   struct Scratch {

@@ -1,62 +1,14 @@
 // The kernels as differentiable libtorch operators, spread over libtorch's threads.
-#include <ATen/Parallel.h>
-#include <ATen/TensorIterator.h>
-#include <ATen/ops/arange.h>
-#include <ATen/ops/empty.h>
 #include <torch/csrc/autograd/custom_function.h>
-#include <torch/library.h>
 
-#include <atomic>
-
-#include "kernels.h"
+#include "tensors.h"
 
 namespace evoke {
 namespace {
 
-using at::Tensor;
 using torch::autograd::AutogradContext;
 using torch::autograd::Function;
 using torch::autograd::variable_list;
-
-// each runs tasks 0 to n-1 on libtorch's threads. It goes through TensorIterator, since
-// at::parallel_for would have to be compiled against the same OpenMP as libtorch was.
-template <class F>
-void each(int64_t n, F task) {
-  if (n == 0) return;
-  if (n == 1) return task(0);
-  std::atomic<int64_t> next = 0;
-  const Tensor workers = at::arange(std::min<int64_t>(n, at::get_num_threads()));
-  at::TensorIteratorConfig().add_input(workers).build().for_each([&](char**, const int64_t*, int64_t) {
-    for (int64_t i; (i = next++) < n;) task(i);
-  }, 1);
-}
-
-// each_stretch covers the elements of a tensor with tasks of a start and a length.
-template <class F>
-void each_stretch(const Tensor& t, F task) {
-  constexpr int64_t kStretch = 16384;
-  const int64_t n = t.numel();
-  each((n + kStretch - 1) / kStretch, [&](int64_t i) { task(i * kStretch, std::min(kStretch, n - i * kStretch)); });
-}
-
-Tensor checked(const Tensor& t) {
-  TORCH_CHECK(t.is_cpu() && t.scalar_type() == at::kFloat, "want float32 on the CPU");
-  return t.contiguous();
-}
-
-float* floats(const Tensor& t) { return t.data_ptr<float>(); }
-Matrix matrix(const Tensor& t) { return {floats(t), t.size(1), 1}; }
-
-// starts_of returns the first row of each sequence of a matrix.
-std::vector<int64_t> starts_of(const Tensor& t, at::IntArrayRef lengths) {
-  std::vector<int64_t> starts{0};
-  for (int64_t length : lengths) {
-    TORCH_CHECK(length > 0, "a sequence is empty");
-    starts.push_back(starts.back() + length);
-  }
-  TORCH_CHECK(t.dim() == 2 && starts.back() == t.size(0), "sequences of ", starts.back(), " rows do not fit ", t.sizes());
-  return starts;
-}
 
 Tensor product(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float* bias) {
   constexpr int64_t kColumns = 192;

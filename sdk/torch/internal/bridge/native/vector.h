@@ -40,6 +40,12 @@ inline void store(float* p, Floats v, int64_t n) {
 
 inline Floats all(float x) { return x - Floats{}; }
 
+inline float total(Floats v) {
+  float sum = 0;
+  for (int l = 0; l < kLanes; l++) sum += v[l];
+  return sum;
+}
+
 // exp_negative returns e^x for x <= 0, to about one part in ten million, and 0 below
 // -60, which keeps its products clear of the slow subnormal numbers.
 inline Floats exp_negative(Floats x) {

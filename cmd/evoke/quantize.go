@@ -1,0 +1,53 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/host"
+)
+
+func (a *app) quantize() *cobra.Command {
+	var q host.Quantization
+	var dev []string
+	options := corpus.Options{Labelled: true}
+	cmd := &cobra.Command{
+		Use:     "quantize MODEL --dev PATH --out DIR",
+		Short:   "Make a copy of a model that tags faster, and say what that costs in F1",
+		Example: "  evoke quantize model --dev corpus/dev --out model-int8",
+		Args:    arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if q.Model = args[0]; len(dev) == 0 || q.Out == "" {
+				return misused(cmd, errors.New("both --dev and --out are needed"))
+			}
+			if q.Dev, err = corpus.Read(cmd.Context(), options, dev...); err != nil {
+				return err
+			}
+			before, after, err := a.host.Quantize(cmd.Context(), q)
+			if err != nil {
+				return err
+			}
+			t := &table{textColumns: 1}
+			t.add("dev F1", "before", q.Precision, "change")
+			row := func(name string, before, after float64) {
+				t.add(name, percent(before), percent(after), fmt.Sprintf("%+.2f", 100*(after-before)))
+			}
+			row("identification", before.Identification.F1(), after.Identification.F1())
+			row("classification", before.Classification.F1(), after.Classification.F1())
+			fmt.Print(t)
+			a.console.say("saved " + q.Out)
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&q.Precision, "to", "int8", "the `PRECISION`: int8, or bfloat16 for a GPU or a processor that has it")
+	flags.StringArrayVar(&dev, "dev", nil, "the labelled text at `PATH` to compare the two models on")
+	flags.StringVar(&q.Out, "out", "", "the `DIR` to save the copy as")
+	flags.BoolVar(&q.Overwrite, "overwrite", false, "replace a model that is already at --out")
+	readingFlags(cmd, &options)
+	a.deviceFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package wire
+
+import "os"
+
+func anonymousFile() *os.File { return nil }
