@@ -33,13 +33,13 @@ def memory(pid: int) -> int:
     return 0
 
 
-def measure(command: Sequence[str | Path], mark: str = "(?!)") -> Measure:
+def measure(command: Sequence[str | Path], mark: str = "(?!)", every: float = 1) -> Measure:
     result, done, began = Measure(), threading.Event(), time.perf_counter()
     samples = [0]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
 
         def watch() -> None:
-            while not done.wait(1):  # seldom, since a sample takes a core from what is timed
+            while not done.wait(every):  # seldom, since a sample takes a core from what is timed
                 samples.append(memory(process.pid))
 
         threading.Thread(target=watch, daemon=True).start()

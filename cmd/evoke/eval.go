@@ -25,7 +25,7 @@ func (a *app) eval() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return r.print(model.Gold(gold...), tagged)
+				return r.print(cmd.Context(), model.Gold(gold...), tagged)
 			})
 		},
 	}

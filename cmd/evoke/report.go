@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,7 +27,10 @@ func (r *report) flags(cmd *cobra.Command) {
 // shownConfusions is how many are printed. JSON has them all.
 const shownConfusions = 12
 
-func (r *report) print(gold, predicted []core.Document) error {
+func (r *report) print(ctx context.Context, gold, predicted []core.Document) error {
+	if len(core.TypesOf(gold)) == 0 {
+		core.Say(ctx, "the gold documents have no triggers; see how they are read with: evoke convert PATH --to text")
+	}
 	if r.byWord {
 		gold, predicted = score.ByWord(gold), score.ByWord(predicted)
 	}

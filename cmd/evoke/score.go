@@ -37,7 +37,7 @@ have the same text apart from its spacing. Predictions that hold no text, such a
 			if predicted, err = score.Align(cmd.Context(), gold, predicted); err != nil {
 				return fmt.Errorf("%s: %w", args[1], err)
 			}
-			return r.print(gold, predicted)
+			return r.print(cmd.Context(), gold, predicted)
 		},
 	}
 	r.flags(cmd)

@@ -33,12 +33,13 @@ type columnFile struct {
 	word, label int // columns; -1 until known
 	model       row // the first row, whose columns all must have
 	waiting     [][][]row
+	outside     bool // the label O is in use
 	emitted     int
 	size        int // of the waiting documents, in bytes
 }
 
 func readColumns(in *Source) error {
-	f, d := &columnFile{Source: in, word: -1, label: -1}, dialectOf(in)
+	f, d := &columnFile{Source: in, word: -1, label: -1, outside: looksLikeColumns(in)}, dialectOf(in)
 	if column := in.options.Column; column != "" {
 		n, err := strconv.Atoi(column)
 		if f.label = n - 1; err != nil || n < 1 {
@@ -99,12 +100,16 @@ func (f *columnFile) check(r row) error {
 	}
 	switch n := len(r.fields); {
 	case n != len(f.model.fields):
-		return core.Faultf(f.Path, r.line, "the line has %d column(s), but line %d has %d; give every word the same columns, with its label last, and remove any other text",
-			n, f.model.line, len(f.model.fields))
+		return core.Faultf(f.Path, r.line, "the line has %d column(s), but line %d has %d; give every word the same columns, with its label last, and remove any other text%s",
+			n, f.model.line, len(f.model.fields), map[string]string{".txt": "; for raw text, use --format text"}[extension(f.Path)])
 	case n == 1:
 		return nil
 	}
-	return f.observe(f.Path, r.line, strings.TrimSpace(r.fields[f.label]))
+	label := strings.TrimSpace(r.fields[f.label])
+	if f.outside = f.outside || label == "O"; !f.outside && strings.Count(label, " ") > 1 && !strings.HasPrefix(label, "B-") {
+		return core.Faultf(f.Path, r.line, "%.60q looks like a text, not a label; for a table of texts, head their column \"text\", or name it with --column", label)
+	}
+	return f.observe(f.Path, r.line, label)
 }
 
 // flush emits the waiting documents, unless their labels could still be read in two ways.

@@ -129,6 +129,7 @@ func TestFaultsNameThePlaceAndTheCause(t *testing.T) {
 		"a.csv: this is a table of texts with no labels": {"a.csv", "id,text\n1,Two men died.\n"},
 		"a.conllu: this is CoNLL-U with no labels":       {"a.conllu", ""},
 		"a.tsv: this is a list of words with no labels":  {"a.tsv", "Two\nmen\n"},
+		`a.tsv:2: "Two men died." looks like a text`:     {"a.tsv", "id\tbody\n1\tTwo men died.\n"},
 		"a.jsonl.gz: this is not a gzip file":            {"a.jsonl.gz", "{}"},
 		"a.xml:1: the root element is <Body>":            {"a.xml", "<Body/>"},
 	} {

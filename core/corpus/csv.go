@@ -60,7 +60,8 @@ func csvReader(r io.Reader, separator rune) *csv.Reader {
 
 // tableHeader returns the first of so many lines that names the text column, or nil.
 func (in *Source) tableHeader(lines int) *tableHeader {
-	for _, line := range in.Peek(lines) {
+	const longest = 1 << 20
+	for _, line := range slices.DeleteFunc(in.Peek(lines), func(line string) bool { return len(line) > longest }) {
 		for _, separator := range cmp.Or(map[string]string{".tsv": "\t"}[extension(in.Path)], ",") + ",;\t|" {
 			h := &tableHeader{line: line, separator: separator}
 			if h.names, _ = csvReader(strings.NewReader(line), separator).Read(); h.column(in.textColumn()) >= 0 || h.hasTriggers() { // a title may be no CSV

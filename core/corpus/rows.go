@@ -23,8 +23,7 @@ var spreadsheetRow = regexp.MustCompile(`([,;|]) ?O[,;|]*$|([,;|\t]) ?"O"[,;|\t]
 
 // dialectOf looks at how the label O stands in the first lines.
 func dialectOf(in *Source) dialect {
-	lines := in.Peek(sampleRows)
-	for _, line := range lines {
+	for _, line := range sample(in) {
 		if m := spreadsheetRow.FindStringSubmatch(line); m != nil && (m[2] != "" || !strings.Contains(line, "\t")) {
 			return dialect{rune((m[1] + m[2])[0])}
 		}
@@ -50,8 +49,17 @@ func (d dialect) split(line string) (fields []string) {
 	return fields
 }
 
-// sampleRows is how many lines are looked at to tell what a file is.
-const sampleRows = 40
+// sample returns the lines that are looked at to tell what a file is. One that is too
+// long to be a word's is left empty.
+func sample(in *Source) []string {
+	lines := in.Peek(40)
+	for i, line := range lines {
+		if len(line) > 10_000 {
+			lines[i] = ""
+		}
+	}
+	return lines
+}
 
 var prefixedLabel = regexp.MustCompile(`^[BIES][-_]\S+$`)
 
@@ -63,7 +71,7 @@ func looksLikeColumns(in *Source) bool {
 	if h := in.tableHeader(1); h != nil && h.hasTriggers() {
 		return false
 	}
-	lines, d, labelled := in.Peek(sampleRows), dialectOf(in), 0
+	lines, d, labelled := sample(in), dialectOf(in), 0
 	for _, line := range lines {
 		if fields := d.split(line); len(fields) < 2 {
 			continue
@@ -93,7 +101,7 @@ func headedWord(fields []string) int {
 
 // labelColumns returns the columns in which O and B-I-O labels are common, unless the last is one of them.
 func labelColumns(in *Source, d dialect) (found []int) {
-	lines, outside, widest := in.Peek(sampleRows), map[int]int{}, 0
+	lines, outside, widest := sample(in), map[int]int{}, 0
 	for _, line := range lines {
 		fields := d.split(line)
 		for i, field := range fields {
