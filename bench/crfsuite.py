@@ -1,4 +1,4 @@
-"""CRFsuite driven from Python, on the features of Evoke's crf preset. bench/crf times it.
+"""CRFsuite driven from Python, on the features of Evoke's crf preset. bench/crf.py times it.
 
 Usage: python bench/crfsuite.py train MODEL CORPUS.jsonl
        python bench/crfsuite.py tag MODEL TEXT.jsonl > TAGGED.jsonl

@@ -196,21 +196,3 @@ func (t *team) load(ctx context.Context, dir string) error {
 		return m.running.(core.Fitter).Load(ctx, core.Setting{Types: t.types, Device: t.device}, filepath.Join(dir, m.Name))
 	})
 }
-
-// Prepare finds or installs what a pipeline's plugins need, and tells with
-// [core.Say] what it found.
-func (h *Host) Prepare(ctx context.Context, p *pipeline.Pipeline) (err error) {
-	t, err := h.start(ctx, p, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, t.close()) }()
-	for _, m := range t.members {
-		if m.Description.Prepares {
-			if err := m.running.(core.Preparer).Prepare(ctx); err != nil {
-				return m.blame(err)
-			}
-		}
-	}
-	return nil
-}

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Shows how evoke predict's time and memory grow with its input: one line with no stop, and many documents."""
 
 import argparse

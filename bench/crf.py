@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Sets the crf preset beside CRFsuite on the same words and features: F1, and the ratios of whole commands' times."""
 
 import argparse
