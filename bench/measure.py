@@ -33,13 +33,14 @@ def memory(pid: int) -> int:
     return 0
 
 
-def measure(command: Sequence[str | Path], mark: str = "(?!)", every: float = 1) -> Measure:
+def measure(command: Sequence[str | Path], mark: str = "(?!)", every: float | None = None) -> Measure:
+    """Samples the memory every so many seconds, if asked. That takes a core from the command, so its time is then no measure."""
     result, done, began = Measure(), threading.Event(), time.perf_counter()
     samples = [0]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
 
         def watch() -> None:
-            while not done.wait(every):  # seldom, since a sample takes a core from what is timed
+            while not done.wait(every):
                 samples.append(memory(process.pid))
 
         threading.Thread(target=watch, daemon=True).start()

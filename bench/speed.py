@@ -39,56 +39,67 @@ class Contest:
     def __init__(self, args: argparse.Namespace, encoder: str, work: Path) -> None:
         self.args, self.encoder, self.work = args, encoder, work
 
-    def evoke(self, *arguments: str | Path) -> Measure:
-        return measure([self.args.evoke, *arguments, "--device", self.args.device], mark=EPOCH)
+    def evoke(self, *arguments: str | Path, every: float | None = None) -> Measure:
+        return measure([self.args.evoke, *arguments, "--device", self.args.device], EPOCH, every)
 
-    def train(self, *flags: str, epochs: int = 1) -> Measure:
+    def train(self, *flags: str, epochs: int = 1, every: float | None = None) -> Measure:
         settings = [f"dmbert.model={self.encoder}", f"training.epochs={epochs}", f"training.batch_size={self.args.batch}", "training.dev_share=0"]
         return self.evoke(
-            "train", "s2jdn", "--train", self.work / "train.jsonl", "--out", self.work / "model", "--overwrite", *flags, *(f"--set={s}" for s in settings)
+            "train",
+            "s2jdn",
+            "--train",
+            self.work / "train.jsonl",
+            "--out",
+            self.work / "model",
+            "--overwrite",
+            *flags,
+            *(f"--set={s}" for s in settings),
+            every=every,
         )
 
-    def tag(self, model: str, *flags: str) -> tuple[float, Measure, Measure]:
-        """Returns the seconds of tagging without start-up, and the runs on one sentence and on all."""
+    def tag(self, model: str, *flags: str) -> tuple[float, float]:
+        """Returns the seconds of tagging without start-up, and those of a run on one sentence."""
         first, whole = (self.evoke("predict", self.work / model, self.work / text, *flags) for text in ("one.jsonl", "text.jsonl"))
-        return whole.seconds - first.seconds, first, whole
+        return whole.seconds - first.seconds, first.seconds
 
-    def peer(self, task: str, text: str = "text.jsonl") -> Measure:
+    def peer(self, task: str, text: str = "text.jsonl", every: float | None = None) -> Measure:
         size = self.args.batch if task.startswith("train") else 32
-        return measure([sys.executable, BENCH / "peer.py", task, self.encoder, self.args.device, str(size), self.work, self.work / text])
+        return measure([sys.executable, BENCH / "peer.py", task, self.encoder, self.args.device, str(size), self.work, self.work / text], every=every)
+
+    def memory(self) -> tuple[dict[str, float], list[int]]:
+        """Returns the peaks, and Evoke's peak in each epoch in megabytes."""
+        ours, theirs = self.train(epochs=self.args.epochs, every=0.2), self.peer("train-sorted", every=0.2)
+        tagging = self.evoke("predict", self.work / "model", self.work / "train.jsonl", every=0.2)
+        peaks = {"train_memory": ours.peak / theirs.peak, "evoke_train_megabytes": ours.peak / 1e6, "evoke_tag_megabytes": tagging.peak / 1e6}
+        return peaks, [round(n / 1e6) for n in ours.marked]
 
     def training(self) -> dict[str, float]:
-        loose, ours, tidy = self.peer("train"), self.train(), self.peer("train-sorted")
-        seconds = ours.reported(EPOCH)
+        loose, tidy, seconds = self.peer("train"), self.peer("train-sorted"), self.train().reported(EPOCH)
         return {
             "train": tidy.reported(EPOCH) / seconds,
             "train_unsorted": loose.reported(EPOCH) / seconds,
-            "train_memory": ours.peak / tidy.peak,
-            "train_processes": self.train().reported(EPOCH) / self.train("--one-process").reported(EPOCH),
+            "train_processes": seconds / self.train("--one-process").reported(EPOCH),
             "train_share_of_limit": 3 * operations(self.encoder, self.work / "train.jsonl") / matrix_rate() / seconds,
             "evoke_train_words_per_second": words(self.work / "train.jsonl") / seconds,
-            "evoke_train_megabytes": ours.peak / 1e6,
         }
 
     def tagging(self) -> dict[str, float]:
-        torch, (seconds, first, whole) = self.peer("torch"), self.tag("model")
+        torch, (seconds, first) = self.peer("torch"), self.tag("model")
         result = {
             "tag_torch": torch.reported(TAGGED) / seconds,
             "tag_processes": seconds / self.tag("model", "--one-process")[0],
             "tag_share_of_limit": operations(self.encoder, self.work / "text.jsonl") / matrix_rate() / seconds,
-            "start": first.seconds / self.peer("torch", "one.jsonl").seconds,
-            "evoke_start_seconds": first.seconds,
+            "start": first / self.peer("torch", "one.jsonl").seconds,
+            "evoke_start_seconds": first,
             "evoke_tag_words_per_second": words(self.work / "text.jsonl") / seconds,
-            "evoke_tag_megabytes": whole.peak / 1e6,
         }
         if self.args.device != "cpu":
             return result
         if not (self.work / "int8").exists():
             self.peer("export")
             self.evoke("quantize", self.work / "model", "--dev", self.work / "train.jsonl", "--out", self.work / "int8")
-        for name, precision, model in ("tag", "float32", "model"), ("tag_int8", "int8", "int8"):
-            runtime, seconds = self.peer(precision), self.tag(model)[0]
-            result |= {name: runtime.reported(TAGGED) / seconds, f"{name}_against_encoder_alone": runtime.reported(ENCODED) / seconds}
+        for name, runtime, own in ("tag", self.peer("float32"), seconds), ("tag_int8", self.peer("int8"), self.tag("int8")[0]):
+            result |= {name: runtime.reported(TAGGED) / own, f"{name}_against_encoder_alone": runtime.reported(ENCODED) / own}
         return result
 
 
@@ -120,8 +131,8 @@ def main() -> None:
             for name, size in {"train": count, "text": 4 * count, "one": 1}.items():
                 sample(args.evoke, args.corpus, size, work / f"{name}.jsonl")
             contest = Contest(args, encoder, work)
-            result["megabytes_by_epoch"][encoder] = [round(n / 1e6) for n in contest.train(epochs=args.epochs).marked]
-            rounds = result["rounds"][encoder] = [contest.training() | contest.tagging() for _ in range(args.rounds)]
+            peaks, result["megabytes_by_epoch"][encoder] = contest.memory()
+            rounds = result["rounds"][encoder] = [contest.training() | contest.tagging() | peaks for _ in range(args.rounds)]
             medians = {key: statistics.median(r[key] for r in rounds) for key in rounds[0]}
             result["ratios"][encoder] = {key: value for key, value in medians.items() if not key.startswith("evoke_")}
             print(f"{encoder}: median (least to most) of {args.rounds} rounds", file=table)

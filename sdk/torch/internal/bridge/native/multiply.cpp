@@ -110,14 +110,11 @@ int64_t panel_width() { return kPanel; }
 void multiply_packed(int64_t m, int64_t n, int64_t k, Matrix a, const float* b, const float* bias, float* c, int64_t c_stride) {
   constexpr int64_t kStretch = 384;
   const Floats* panels = reinterpret_cast<const Floats*>(b);
-  const int64_t tiles = (m + kRows - 1) / kRows;
   for (int64_t k0 = 0; k0 < k; k0 += kStretch) {
-    const int64_t depth = std::min(kStretch, k - k0), lines = std::min<int64_t>(depth * kPanel / 16 / tiles + 1, 32);
+    const int64_t depth = std::min(kStretch, k - k0);
     for (int64_t j = 0; j < n; j += kPanel) {
       const Floats* panel = panels + (j / kPanel * k + k0) * kVectors;
-      const float* next = reinterpret_cast<const float*>(panel + k * kVectors);
       for (int64_t i = 0; i < m; i += kRows) {
-        for (int64_t line = 0; line < lines; line++, next += 16) __builtin_prefetch(next, 0, 2);
         float* out = c + i * c_stride + j;
         const Matrix start = k0 > 0 ? Matrix{out, c_stride, 1} : Matrix{bias + j, 0, 1};
         tile<kVectors>(std::min<int64_t>(kRows, m - i), std::min(kPanel, n - j), depth, a.from(i, k0), panel, start, out, c_stride);
