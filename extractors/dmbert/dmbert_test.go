@@ -1,6 +1,7 @@
 package dmbert
 
 import (
+	"errors"
 	"math"
 	"os"
 	"slices"
@@ -127,5 +128,31 @@ func TestTrainingLeaksNoTensors(t *testing.T) {
 	}
 	if live[0] != live[2] {
 		t.Errorf("tensors held after each step: %v", live)
+	}
+}
+
+// Only a GPU trains in bfloat16, but the same operators run on any processor.
+func TestTrainingInBFloat16FollowsFloat32(t *testing.T) {
+	batch := batchOf("the men", "men the men")
+	batch.Training = true
+	var values [2][]float32
+	var norms [2]float64
+	for i, precision := range []torch.Precision{torch.Full, torch.Half} {
+		x := fitted(t, map[string]any{"dropout": 0})
+		for _, l := range x.bert.linears {
+			l.precision = precision
+		}
+		block, err := x.Extract(t.Context(), batch)
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := x.Backward(t.Context(), block.Values)
+		if err := errors.Join(err, x.Step(t.Context(), core.Step{Rate: 0.01, Scale: 1})); err != nil {
+			t.Fatal(err)
+		}
+		values[i], norms[i] = block.Values, math.Sqrt(report.SquaredNorm)
+	}
+	if off := largestDifference(values[0], values[1]); off == 0 || off > 0.1 || math.Abs(norms[1]/norms[0]-1) > 0.03 {
+		t.Errorf("the features are off by %g, and the gradients' norms are %v", off, norms)
 	}
 }
