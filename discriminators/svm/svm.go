@@ -28,7 +28,7 @@ var Plugin = sdk.Discriminator[svm]{
 
 type svm struct {
 	Window    int     `toml:"window" default:"1" min:"0" max:"10" help:"how many words on each side give their features, and on the left their labels"`
-	C         float64 `toml:"c" default:"0.01" min:"1e-9" help:"the penalty on a training word within the margin"`
+	C         float64 `toml:"c" default:"0.1" min:"1e-9" help:"the penalty on a training word within the margin"`
 	Degree    int     `toml:"degree" default:"2" min:"1" max:"6" help:"d of the kernel (gamma·x·y + 1)^d"`
 	Gamma     float64 `toml:"gamma" default:"1" min:"1e-9" max:"1000" help:"the lower it is, the less the kernel's higher powers count"`
 	Tolerance float64 `toml:"tolerance" default:"0.001" min:"1e-9" max:"1" help:"how far from optimal training may stop, as LIBSVM's -e"`
