@@ -19,7 +19,9 @@ def export(bert: BertModel, folder: Path) -> None:
     The graph is the one that ONNX Runtime's optimizer aims at. It is written out here because
     that optimizer does not recognise the attention of today's transformers, and would leave it slow.
     """
-    config, nodes, weights = bert.config, [], []
+    config = bert.config
+    nodes: list[onnx.NodeProto] = []
+    weights: list[onnx.TensorProto] = []
 
     def add(op: str, *inputs: str | Tensor, outputs: int = 1, **attributes: Any) -> str:  # noqa: ANN401
         names = [x if isinstance(x, str) else f"w{len(nodes)}_{i}" for i, x in enumerate(inputs)]
