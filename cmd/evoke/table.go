@@ -15,9 +15,11 @@ type table struct {
 	rows        [][]string
 }
 
+var oneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
+
 // inline makes a user's text safe to print within one line.
 func inline(text string) string {
-	return printable(strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ").Replace(text))
+	return printable(oneLine.Replace(text))
 }
 
 func (t *table) add(cells ...any) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/host"
 )
 
@@ -64,7 +65,7 @@ func (a *app) runJob(ctx context.Context, job host.Job) error {
 	job.OnEpoch = func(e host.Epoch) {
 		line := fmt.Sprintf("epoch %d: %.2f s, loss %.4f", e.Number, e.Seconds, e.Loss)
 		if e.Classification.Gold > 0 {
-			line += fmt.Sprintf(", dev F1 %.1f identification, %.1f classification", 100*e.Identification.F1(), 100*e.Classification.F1())
+			line += ", " + devF1(e.Identification, e.Classification)
 			if e.Best {
 				line += " (best)"
 			}
@@ -81,8 +82,12 @@ func (a *app) runJob(ctx context.Context, job host.Job) error {
 		line += fmt.Sprintf(", from epoch %d", result.BestEpoch)
 	}
 	if dev := result.Dev; dev != nil {
-		line += fmt.Sprintf(": dev F1 %.1f identification, %.1f classification", 100*dev.Identification.F1(), 100*dev.Classification.F1())
+		line += ": " + devF1(dev.Identification, dev.Classification)
 	}
 	a.console.say(line)
 	return nil
+}
+
+func devF1(identification, classification score.Counts) string {
+	return fmt.Sprintf("dev F1 %.1f identification, %.1f classification", 100*identification.F1(), 100*classification.F1())
 }

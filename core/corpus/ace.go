@@ -41,12 +41,7 @@ func readACE(in *Source) error {
 	if err != nil {
 		return err
 	}
-	var text string
-	if path := sibling(in.Path, ".sgm"); path != "" {
-		text, err = readText(path)
-	} else {
-		text, err = in.sourceText(0, in.ID())
-	}
+	text, err := in.ownText(".sgm")
 	if err != nil {
 		return err
 	}

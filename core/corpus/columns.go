@@ -12,8 +12,7 @@ import (
 )
 
 // columns has a word a line, its label in the last column or in the one where O is common,
-// and a blank line after
-// each sentence. A -DOCSTART- line begins a document.
+// and a blank line after each sentence. A -DOCSTART- line begins a document.
 var columns = &Format{
 	Name:       "columns",
 	Extensions: []string{".tsv", ".conll", ".bio", ".iob", ".iob2", ".txt", ".csv"},

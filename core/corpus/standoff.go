@@ -26,13 +26,8 @@ var (
 	anyEventLine  = regexp.MustCompile(`(?m)(^|\r)[ \t]*E\w+\s`)
 )
 
-func readStandoff(in *Source) (err error) {
-	var text string
-	if path := sibling(in.Path, ".txt"); path != "" && path != in.Path {
-		text, err = readText(path)
-	} else {
-		text, err = in.sourceText(0, in.ID())
-	}
+func readStandoff(in *Source) error {
+	text, err := in.ownText(".txt")
 	if err != nil {
 		return err
 	}

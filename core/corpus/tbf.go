@@ -51,8 +51,10 @@ func readTBF(in *Source) error {
 	err := in.Lines(func(number int, line string) error {
 		line = strings.TrimSpace(line)
 		m, fields := tbfBegin.FindStringSubmatch(line), strings.Split(line, "\t")
-		if spaced := tbfSpaced.FindStringSubmatch(line); len(fields) == 1 && spaced != nil {
-			fields = spaced[1:]
+		if len(fields) == 1 {
+			if spaced := tbfSpaced.FindStringSubmatch(line); spaced != nil {
+				fields = spaced[1:]
+			}
 		}
 		switch {
 		case line == "" || line[0] == '@': // coreference and other relations

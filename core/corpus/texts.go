@@ -20,6 +20,15 @@ func isSourceText(path string) bool {
 	return slices.Contains([]string{".txt", ".xml", ".sgm"}, extension(path)) && !annotationName.MatchString(plainName(path))
 }
 
+// ownText returns the text that a whole file annotates: its sibling with the extension,
+// or else the one that sourceText finds.
+func (in *Source) ownText(extension string) (string, error) {
+	if path := sibling(in.Path, extension); path != "" && path != in.Path {
+		return readText(path)
+	}
+	return in.sourceText(0, in.ID())
+}
+
 // sourceText returns the text that a line annotates, by the first of its possible ids
 // that has one. It looks beside the file, in Options.Sources, and in a folder named
 // "source" up to three levels higher, which is how the LDC lays its corpora out.

@@ -2,15 +2,18 @@ package segment
 
 import (
 	"sort"
+	"sync"
 
 	"github.com/evoke-nlp/evoke/core"
 )
 
 // Contexts returns a function that gives the text of the sentence before and after a
-// stretch of the document, up to about so many words on each side.
+// stretch of the document, up to about so many words on each side. The document is
+// split at the first call.
 func Contexts(d core.Document, words int) func(start, end int) (before, after string) {
-	text, sentences := []rune(d.Text), Words(d)
+	split := sync.OnceValues(func() ([]rune, [][]core.Span) { return []rune(d.Text), Words(d) })
 	return func(start, end int) (string, string) {
+		text, sentences := split()
 		at := sort.Search(len(sentences), func(i int) bool { return sentences[i][len(sentences[i])-1].End > start })
 		if at == len(sentences) {
 			return "", ""

@@ -2,6 +2,7 @@ package crf
 
 import (
 	"context"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk/learn"
@@ -14,6 +15,9 @@ type denseModel struct {
 	scorer      learn.Scorer
 	labels      []core.Label
 	transitions torch.Tensor // [from, to]
+
+	built     *decoder
+	builtFrom []float32 // the transitions as they were then
 }
 
 func (d *crf) beginDense(ctx context.Context, setting core.Setting) error {
@@ -36,6 +40,14 @@ func (m *denseModel) scores(blocks []*core.Block, rows []torch.Tensor) torch.Ten
 
 func (m *denseModel) chain() *chain {
 	return chainOf(m.labels, m.transitions.Floats(), func(int, int) bool { return true })
+}
+
+// decoder returns one for the present transitions. Building it takes labels³ steps.
+func (m *denseModel) decoder() *decoder {
+	if now := m.transitions.Floats(); !slices.Equal(now, m.builtFrom) {
+		m.built, m.builtFrom = newDecoder(m.chain()), now
+	}
+	return m.built
 }
 
 // fill begins a sentence with the first of the scores, and returns the rest.
@@ -78,7 +90,7 @@ func (d *crf) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (
 
 func (d *crf) labelDense(batch *core.Batch, blocks []*core.Block) (predictions []core.Prediction, err error) {
 	err = d.Infer(batch, blocks, func(rows []torch.Tensor) {
-		decoder, rest := newDecoder(d.dense.chain()), d.dense.scores(blocks, rows).Floats()
+		decoder, rest := d.dense.decoder(), d.dense.scores(blocks, rows).Floats()
 		for _, s := range batch.Sentences {
 			rest = decoder.fill(len(s.Tokens), rest)
 			predictions = decoder.decode(predictions)

@@ -7,7 +7,6 @@ import (
 
 // offBy returns the largest difference, as a share of the largest value wanted.
 func offBy(got, want Tensor) float64 {
-	largest := func(x Tensor) float64 { return Call("max", Call("abs", x)).Float() }
 	return largest(got.Sub(want)) / largest(want)
 }
 

@@ -18,6 +18,8 @@ func do(t testing.TB, f func()) {
 	}
 }
 
+func largest(x Tensor) float64 { return Call("max", Call("abs", x)).Float() }
+
 // agree compares two functions of the inputs, and their gradients. The second is
 // computed in float64 by libtorch's own operators.
 func agree(t *testing.T, name string, inputs []Tensor, fast, plain func([]Tensor) Tensor) {
@@ -31,7 +33,6 @@ func agree(t *testing.T, name string, inputs []Tensor, fast, plain func([]Tensor
 	gots := append(Grad([]Tensor{got}, []Tensor{weight}, singles), got)
 	wants := append(Grad([]Tensor{want}, []Tensor{weight.As(Float64)}, doubles), want)
 	for i := range gots {
-		largest := func(x Tensor) float64 { return Call("max", Call("abs", x)).Float() }
 		if diff := largest(gots[i].Sub(wants[i])); !(diff <= 5e-6*max(1, largest(wants[i]))) {
 			t.Errorf("%s: result %d of %d (gradients, then the value) is off by %g", name, i+1, len(gots), diff)
 		}
