@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [peers, corpora]
+  build-tags: [peers, corpora, chromium]
 linters:
   default: standard # with go vet
   enable: [depguard, errorlint, nilerr, unconvert]

@@ -39,8 +39,10 @@ const (
 
 // A Description is all that the host knows of a plugin before it starts it.
 type Description struct {
-	Name    string   `json:"name"`
-	Version string   `json:"version,omitempty"`
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	// Code is a hash of the plugin's source files, if its executable does not hold them.
+	Code    string   `json:"code,omitempty"`
 	Doc     string   `json:"doc"`
 	Kind    Kind     `json:"kind"`
 	Options []Option `json:"options,omitempty"`

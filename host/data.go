@@ -54,7 +54,7 @@ func prepareData(ctx context.Context, job *Job) (*data, error) {
 		core.Say(ctx, "no dev set, and no epoch to choose: nothing is held out")
 	default:
 		all := len(units)
-		if units, d.dev = holdOut(units, share); len(d.dev) > 0 {
+		if units, d.dev = HoldOut(units, share); len(d.dev) > 0 {
 			core.Say(ctx, "no dev set: holding out %d of the %d training %s (%d triggers)", len(d.dev), all, what, countTriggers(d.dev))
 		} else {
 			core.Say(ctx, "no dev set, and none held out: the last epoch will be kept")
@@ -90,9 +90,9 @@ func prepareData(ctx context.Context, job *Job) (*data, error) {
 	return d, nil
 }
 
-// holdOut sets a share of the units aside, the same ones whatever the seed. It leaves
+// HoldOut sets a share of the units aside, the same ones whatever the seed. It leaves
 // each type in training, and sets none aside unless some of them have triggers.
-func holdOut(units []core.Document, share float64) (train, dev []core.Document) {
+func HoldOut(units []core.Document, share float64) (train, dev []core.Document) {
 	if share == 0 {
 		return units, nil
 	}

@@ -88,14 +88,26 @@ func (h *Host) spawn(ctx context.Context, name string) (*wire.Process, error) {
 	if h.linked(name) != nil {
 		return wire.Start(append(slices.Clone(h.Command), name))
 	}
+	path, err := h.Executable(name)
+	if err != nil {
+		return nil, err
+	}
+	return wire.Start([]string{path})
+}
+
+// Executable returns the path of an outside plugin, or "" for a linked one.
+func (h *Host) Executable(name string) (string, error) {
+	if h.linked(name) != nil {
+		return "", nil
+	}
 	if !pipeline.ValidName(name) {
-		return nil, errors.New("that is not a plugin's name")
+		return "", errors.New("that is not a plugin's name")
 	}
 	path, err := exec.LookPath(executablePrefix + name) // which refuses the working folder
 	if err != nil {
-		return nil, fmt.Errorf("it is not built in, and no %s%s is on PATH", executablePrefix, name)
+		return "", fmt.Errorf("it is not built in, and no %s%s is on PATH", executablePrefix, name)
 	}
-	return wire.Start([]string{path})
+	return path, nil
 }
 
 // Describe returns what a plugin says of itself.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -17,6 +18,7 @@ type Model struct {
 	mu       sync.RWMutex // shared by the calls under way
 	team     *team
 	renaming core.Renaming
+	training Result
 	closed   bool
 }
 
@@ -50,11 +52,14 @@ func (h *Host) load(ctx context.Context, dir string, m *manifest) (_ *Model, err
 	if err != nil {
 		return nil, errors.Join(err, t.close())
 	}
-	return &Model{team: t, renaming: m.Pipeline.Types}, nil
+	return &Model{team: t, renaming: m.Pipeline.Types, training: *cmp.Or(m.Result, &Result{})}, nil
 }
 
 // Types returns the event types that the model knows.
 func (m *Model) Types() core.Types { return slices.Clone(m.team.types) }
+
+// Training tells how the model's training went.
+func (m *Model) Training() Result { return m.training }
 
 // Tag returns copies of the documents, with predicted triggers in place of their own.
 func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document, error) {

@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"sync"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/tomlfile"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
@@ -42,41 +40,46 @@ func (h *Host) Preset(name string) (string, error) {
 // Pipeline reads and checks the preset of that name, or else the file at that path.
 // Each override has the form NAME.KEY=VALUE.
 func (h *Host) Pipeline(ctx context.Context, name string, overrides ...string) (*pipeline.Pipeline, error) {
-	source := pipeline.Source{Name: "preset " + name}
-	var noPreset, err error
-	if source.Text, noPreset = h.Preset(name); noPreset != nil {
-		source = pipeline.Source{Name: name, Dir: filepath.Dir(name)}
-		if source.Text, err = readPipeline(name); errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("there is no file %s, and %w", name, noPreset)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return pipeline.Parse(source, overrides, catalogue{ctx, h})
-}
-
-func readPipeline(path string) (string, error) {
-	const limit = 64 << 10
-	f, err := os.Open(path)
+	source, err := h.Source(name, "")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), limit+1))
-	if err == nil && len(text) > limit {
-		err = core.Faultf(path, 0, "a pipeline file is at most %d KiB; is this a corpus?", limit>>10)
-	}
-	return string(text), err
+	return pipeline.Parse(source, pipeline.Arguments(overrides), h.Catalogue(ctx))
 }
 
-// catalogue is a host as [pipeline.Plugins].
+// Source returns the preset of that name, or else the file at that path from dir.
+func (h *Host) Source(name, dir string) (pipeline.Source, error) {
+	text, noPreset := h.Preset(name)
+	if noPreset == nil {
+		return pipeline.Source{Name: "preset " + name, Text: text}, nil
+	}
+	if dir != "" && !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	text, err := tomlfile.Read(name, "a pipeline file")
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("there is no file %s, and %w", name, noPreset)
+	}
+	return pipeline.Source{Name: name, Text: text, Dir: filepath.Dir(name)}, err
+}
+
+// Catalogue returns the host's plugins for checking pipelines. It asks each only once.
+func (h *Host) Catalogue(ctx context.Context) pipeline.Plugins {
+	return &catalogue{ctx: ctx, host: h, names: sync.OnceValue(h.PluginNames), asked: map[string]func() (core.Description, error){}}
+}
+
 type catalogue struct {
-	ctx  context.Context
-	host *Host
+	ctx   context.Context
+	host  *Host
+	names func() []string
+	asked map[string]func() (core.Description, error)
 }
 
-func (c catalogue) Names() []string { return c.host.PluginNames() }
+func (c *catalogue) Names() []string { return slices.Clone(c.names()) }
 
-func (c catalogue) Describe(name string) (core.Description, error) {
-	return c.host.Describe(c.ctx, name)
+func (c *catalogue) Describe(name string) (core.Description, error) {
+	if c.asked[name] == nil {
+		c.asked[name] = sync.OnceValues(func() (core.Description, error) { return c.host.Describe(c.ctx, name) })
+	}
+	return c.asked[name]()
 }

@@ -28,6 +28,9 @@ type Job struct {
 	Seed uint64
 	// From, if set, is a model whose encoder replaces the pipeline's pretrained one.
 	From string
+	// Identity, if set, stands for all that decides the result, in telling whether an
+	// unfinished run is this job. Otherwise the pipeline, the data and the seed do.
+	Identity string
 	// Overwrite allows replacing a model at Out. Restart discards an unfinished run.
 	Overwrite, Restart bool
 	// OnStep and OnEpoch, if set, are called after each step and each epoch.
@@ -145,6 +148,9 @@ func (h *Host) goOnFrom(ctx context.Context, p *pipeline.Pipeline, model string)
 // identify hashes all that decides a run's result. Files that options name count by
 // their size and time.
 func identify(job *Job, d *data) (string, error) {
+	if job.Identity != "" {
+		return job.Identity, nil
+	}
 	hash := sha256.New()
 	encoder := json.NewEncoder(hash)
 	err := encoder.Encode([]any{formatVersion, job.Pipeline, job.Seed, d.types})

@@ -9,7 +9,7 @@ import (
 
 func (a *app) eval() *cobra.Command {
 	options := corpus.Options{Labelled: true}
-	var r report
+	var r scoring
 	cmd := &cobra.Command{
 		Use:     "eval MODEL PATH...",
 		Short:   "Score a model on labelled text",

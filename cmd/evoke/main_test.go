@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -18,6 +19,10 @@ func TestScripts(t *testing.T) {
 	if _, err := torch.Load(t.Context()); err != nil { // here, where the installer has its environment
 		t.Fatal(err)
 	}
+	here, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
 		dir, err := cache.Dir()
 		env.Setenv("EVOKE_CACHE", dir)
@@ -25,6 +30,7 @@ func TestScripts(t *testing.T) {
 		env.Setenv("HF_HUB_OFFLINE", "1")
 		env.Setenv("TMPDIR", os.TempDir()) // a socket's path must be short
 		env.Setenv("BERT", tiny.Path("bert"))
+		env.Setenv("EXAMPLES", filepath.Join(here, "../../examples"))
 		return err
 	}})
 }

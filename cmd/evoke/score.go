@@ -12,7 +12,7 @@ import (
 func (a *app) score() *cobra.Command {
 	options := corpus.Options{Labelled: true}
 	var format, column string
-	var r report
+	var r scoring
 	cmd := &cobra.Command{
 		Use:   "score GOLD PREDICTED",
 		Short: "Score any system's output",

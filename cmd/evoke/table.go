@@ -25,7 +25,14 @@ func inline(text string) string {
 func (t *table) add(cells ...any) {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
-		row[i] = inline(fmt.Sprint(cell))
+		row[i] = fmt.Sprint(cell)
+	}
+	t.addRow(row)
+}
+
+func (t *table) addRow(row []string) {
+	for i, cell := range row {
+		row[i] = inline(cell)
 	}
 	t.rows = append(t.rows, row)
 }

@@ -57,13 +57,13 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 	return cmd
 }
 
-// runJob trains, and shows how it goes.
-func (a *app) runJob(ctx context.Context, job host.Job) error {
-	job.OnStep = func(p host.Progress) {
-		a.console.progress(fmt.Sprintf("epoch %d/%d, step %d/%d", p.Epoch, p.Epochs, p.Step, p.Steps), (p.Epoch-1)*p.Steps+p.Step, p.Epochs*p.Steps)
+// showTraining returns the functions that show how training goes, in lines that start with prefix.
+func (a *app) showTraining(prefix string) (onStep func(host.Progress), onEpoch func(host.Epoch)) {
+	onStep = func(p host.Progress) {
+		a.console.progress(fmt.Sprintf("%sepoch %d/%d, step %d/%d", prefix, p.Epoch, p.Epochs, p.Step, p.Steps), (p.Epoch-1)*p.Steps+p.Step, p.Epochs*p.Steps)
 	}
-	job.OnEpoch = func(e host.Epoch) {
-		line := fmt.Sprintf("epoch %d: %.2f s, loss %.4f", e.Number, e.Seconds, e.Loss)
+	return onStep, func(e host.Epoch) {
+		line := fmt.Sprintf("%sepoch %d: %.2f s, loss %.4f", prefix, e.Number, e.Seconds, e.Loss)
 		if e.Classification.Gold > 0 {
 			line += ", " + devF1(e.Identification, e.Classification)
 			if e.Best {
@@ -72,6 +72,11 @@ func (a *app) runJob(ctx context.Context, job host.Job) error {
 		}
 		a.console.say(line)
 	}
+}
+
+// runJob trains, and shows how it goes.
+func (a *app) runJob(ctx context.Context, job host.Job) error {
+	job.OnStep, job.OnEpoch = a.showTraining("")
 	result, err := a.host.Train(ctx, job)
 	a.console.endBar()
 	if err != nil {

@@ -187,12 +187,14 @@ var (
 	guarded    = regexp.MustCompile(`^'([-=+@'\s＝＋－＠])`)
 )
 
+// Cell returns a text as a cell of a CSV file that no spreadsheet runs as a formula.
+func Cell(text string) string { return unsafeCell.ReplaceAllString(text, "'$0") }
+
 // contextWords is how much of a very long sentence stands on each side of a trigger.
 const contextWords = 50
 
 func writeTable(w *Writer, d core.Document) error {
 	out := csv.NewWriter(&w.buffer)
-	guard := func(cell string) string { return unsafeCell.ReplaceAllString(cell, "'$0") }
 	var rows [][]string
 	around := segment.Contexts(d, contextWords)
 	for _, t := range d.Triggers {
@@ -201,7 +203,7 @@ func writeTable(w *Writer, d core.Document) error {
 			score = strconv.FormatFloat(t.Score, 'f', -1, 64)
 		}
 		before, after := around(t.Start, t.End)
-		rows = append(rows, []string{guard(d.ID), strconv.Itoa(t.Start), strconv.Itoa(t.End), guard(t.Text), guard(t.Type), score, guard(before + t.Text + after)})
+		rows = append(rows, []string{Cell(d.ID), strconv.Itoa(t.Start), strconv.Itoa(t.End), Cell(t.Text), Cell(t.Type), score, Cell(before + t.Text + after)})
 	}
 	return out.WriteAll(rows)
 }

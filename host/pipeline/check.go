@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/tomlfile"
 	"github.com/evoke-nlp/evoke/sdk"
 )
 
@@ -26,15 +27,15 @@ type Plugins interface {
 	Describe(name string) (core.Description, error)
 }
 
-// Parse reads a pipeline, applies overrides of the form NAME.KEY=VALUE, and checks
-// the result. Its error joins a [core.Fault] for each thing that is wrong.
-func Parse(source Source, overrides []string, plugins Plugins) (*Pipeline, error) {
+// Parse reads a pipeline, applies the changes in order, and checks the result.
+// Its error joins a [core.Fault] for each thing that is wrong.
+func Parse(source Source, changes []Change, plugins Plugins) (*Pipeline, error) {
 	c := &checker{source: source, plugins: plugins}
 	file, err := c.decode(source.Text)
 	if err != nil {
 		return nil, err
 	}
-	c.override(file, overrides)
+	c.apply(file, changes)
 
 	p := &Pipeline{Types: c.renaming(file.types)}
 	for _, t := range file.annotators {
@@ -64,23 +65,19 @@ func Parse(source Source, overrides []string, plugins Plugins) (*Pipeline, error
 type checker struct {
 	source    Source
 	plugins   Plugins
-	positions positions
+	positions tomlfile.Positions
 	faults    []*core.Fault
 }
 
 func (c *checker) fault(path, format string, args ...any) {
-	at := c.positions.of(path)
-	c.faults = append(c.faults, &core.Fault{File: c.source.Name, Line: at.line, Column: at.column, Message: path + ": " + fmt.Sprintf(format, args...)})
+	at := c.positions.Of(path)
+	c.faults = append(c.faults, &core.Fault{File: c.source.Name, Line: at.Line, Column: at.Column, Message: path + ": " + fmt.Sprintf(format, args...)})
 }
 
-func (c *checker) argumentFault(argument, format string, args ...any) {
-	c.faults = append(c.faults, &core.Fault{File: "--set " + argument, Message: fmt.Sprintf(format, args...)})
-}
-
-// keyFault blames the file or the command line, whichever gave the key its value.
+// keyFault blames the file or the change, whichever gave the key its value.
 func (c *checker) keyFault(t *table, key, format string, args ...any) {
 	if o, ok := t.values[key].(override); ok {
-		c.argumentFault(o.argument, format, args...)
+		c.changeFault(o.Change, format, args...)
 	} else {
 		c.fault(t.path+"."+key, format, args...)
 	}
@@ -169,7 +166,7 @@ func (c *checker) options(t *table, owner string, options []core.Option) map[str
 	}
 	help := "\n  valid keys:\n    " + strings.Join(lines, "\n    ")
 	for _, key := range slices.SortedFunc(maps.Keys(t.values), func(a, b string) int {
-		return cmp.Or(c.positions.of(t.path+"."+a).line-c.positions.of(t.path+"."+b).line, cmp.Compare(a, b))
+		return cmp.Or(c.positions.Of(t.path+"."+a).Line-c.positions.Of(t.path+"."+b).Line, cmp.Compare(a, b))
 	}) {
 		i := slices.Index(names, key)
 		if i < 0 {
@@ -187,7 +184,7 @@ func (c *checker) options(t *table, owner string, options []core.Option) map[str
 func (c *checker) value(o core.Option, raw any) (value any, err error) {
 	dir := c.source.Dir
 	if typed, ok := raw.(override); ok {
-		dir = ""
+		dir = typed.Dir
 		value, err = o.Parse(typed.text)
 	} else {
 		value, err = o.Check(raw)

@@ -1,26 +1,18 @@
 package pipeline
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/BurntSushi/toml"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/tomlfile"
 )
 
 // A table is one of a pipeline file's tables, not yet checked.
 type table struct {
 	path   string // such as "extractor[0]" or "training"
 	values map[string]any
-}
-
-// An override is a value from the command line, which has no type until its option is known.
-type override struct {
-	argument, text string
 }
 
 // text returns a value that is a string, or "".
@@ -56,14 +48,11 @@ var tableNames = []string{"annotator", "extractor", "discriminator", "training",
 // decode parses the text into its tables. An error is one of syntax, after which
 // nothing more can be checked.
 func (c *checker) decode(text string) (*tables, error) {
-	var top map[string]any
-	if _, err := toml.Decode(text, &top); err != nil {
-		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-			return nil, &core.Fault{File: c.source.Name, Line: syntax.Position.Line, Column: syntax.Position.Col, Message: "this is not valid TOML: " + syntax.Message}
-		}
-		return nil, core.Faultf(c.source.Name, 0, "%v", err)
+	top, positions, err := tomlfile.Decode(c.source.Name, text)
+	if err != nil {
+		return nil, err
 	}
-	c.positions = locate(text)
+	c.positions = positions
 	for _, key := range slices.Sorted(maps.Keys(top)) {
 		if !slices.Contains(tableNames, key) {
 			c.fault(key, "unknown table%s\n  valid tables: [[annotator]], [[extractor]], [discriminator], [training], [types]", core.Suggest(key, tableNames))
@@ -76,16 +65,8 @@ func (c *checker) decode(text string) (*tables, error) {
 }
 
 func (c *checker) several(top map[string]any, name string) (found []*table) {
-	var entries []any
-	switch value := top[name].(type) {
-	case nil:
-	case []any:
-		entries = value
-	case []map[string]any:
-		for _, entry := range value {
-			entries = append(entries, entry)
-		}
-	default:
+	entries, ok := tomlfile.Entries(top[name])
+	if !ok && top[name] != nil {
 		c.fault(name, "write [[%s]], with two brackets, above each one", name)
 	}
 	for i, entry := range entries {
@@ -112,32 +93,4 @@ func (c *checker) single(top map[string]any, name string) *table {
 		c.fault(name, "want a table: write [%s], and its keys below it", name)
 	}
 	return t
-}
-
-// override applies the arguments of --set, each NAME.KEY=VALUE. A component answers to
-// the name that it has in the file, and to the one that it has been given since.
-func (c *checker) override(file *tables, arguments []string) {
-	targets := map[string]*table{"training": file.training, "discriminator": file.discriminator, "types": file.types}
-	for _, argument := range arguments {
-		for _, t := range file.components() {
-			if targets[t.name()] == nil && t.name() != "" {
-				targets[t.name()] = t
-			}
-		}
-		names := slices.Sorted(maps.Keys(targets))
-		path, text, assigns := strings.Cut(argument, "=")
-		name, key, dotted := strings.Cut(strings.TrimSpace(path), ".")
-		switch {
-		case !assigns || !dotted:
-			c.argumentFault(argument, "want NAME.KEY=VALUE, such as training.epochs=3\n  valid names: %s", strings.Join(names, ", "))
-		case targets[name] == nil:
-			c.argumentFault(argument, "the pipeline has nothing named %q%s\n  valid names: %s", name, core.Suggest(name, names), strings.Join(names, ", "))
-		default:
-			text = strings.TrimSpace(text)
-			if len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' {
-				text = text[1 : len(text)-1]
-			}
-			targets[name].values[key] = override{argument, text}
-		}
-	}
 }

@@ -13,12 +13,12 @@ import (
 	"github.com/evoke-nlp/evoke/core/score"
 )
 
-// A report is how eval and score show their result.
-type report struct {
+// A scoring is how eval and score show their result.
+type scoring struct {
 	asJSON, byWord, errors bool
 }
 
-func (r *report) flags(cmd *cobra.Command) {
+func (r *scoring) flags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&r.asJSON, "json", false, "print JSON, with rates from 0 to 1")
 	cmd.Flags().BoolVar(&r.errors, "errors", false, "also list each error in its sentence")
 	cmd.Flags().BoolVar(&r.byWord, "by-word", false, "count the words of triggers, as the STEP paper does, and not whole triggers")
@@ -27,7 +27,7 @@ func (r *report) flags(cmd *cobra.Command) {
 // shownConfusions is how many are printed. JSON has them all.
 const shownConfusions = 12
 
-func (r *report) print(ctx context.Context, gold, predicted []core.Document) error {
+func (r *scoring) print(ctx context.Context, gold, predicted []core.Document) error {
 	if len(core.TypesOf(gold)) == 0 {
 		core.Say(ctx, "the gold documents have no triggers; see how they are read with: evoke convert PATH --to text")
 	}

@@ -1,4 +1,4 @@
-package pipeline
+package tomlfile
 
 import (
 	"fmt"
@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// A position is a line and a column, from 1.
-type position struct{ line, column int }
+// A Position is a line and a column, from 1.
+type Position struct{ Line, Column int }
 
-// positions maps paths such as "extractor[1].model" to where they are written.
-type positions map[string]position
+// Positions maps paths such as "extractor[1].model" to where they are written.
+type Positions map[string]Position
 
 var (
 	headerLine = regexp.MustCompile(`^(\s*)(\[\[?)([^\[\]]+)\]`)
@@ -20,10 +20,10 @@ var (
 
 // locate finds the tables and keys of a valid TOML text, since the parser does not
 // tell where they are. It does not look into inline tables.
-func locate(text string) positions {
-	found, entries := positions{}, map[string]int{}
+func locate(text string) Positions {
+	found, entries := Positions{}, map[string]int{}
 	table, inString := "", false
-	note := func(path string, at position) {
+	note := func(path string, at Position) {
 		for ; path != ""; path = parent(path) {
 			if _, ok := found[path]; !ok {
 				found[path] = at
@@ -41,9 +41,9 @@ func locate(text string) positions {
 				table = fmt.Sprintf("%s[%d]", name, entries[name])
 				entries[name]++
 			}
-			note(table, position{i + 1, len(m[1]) + 1})
+			note(table, Position{i + 1, len(m[1]) + 1})
 		} else if m := keyLine.FindStringSubmatch(line); m != nil && !inString {
-			note(strings.TrimPrefix(table+"."+unquoter.Replace(m[2]), "."), position{i + 1, len(m[1]) + 1})
+			note(strings.TrimPrefix(table+"."+unquoter.Replace(m[2]), "."), Position{i + 1, len(m[1]) + 1})
 		}
 		if (strings.Count(line, `"""`)+strings.Count(line, `'''`))%2 == 1 {
 			inString = !inString
@@ -52,14 +52,14 @@ func locate(text string) positions {
 	return found
 }
 
-// of returns the position of a path, or else of the nearest table around it.
-func (p positions) of(path string) position {
+// Of returns the position of a path, or else of the nearest table around it.
+func (p Positions) Of(path string) Position {
 	for ; path != ""; path = parent(path) {
 		if at, ok := p[path]; ok {
 			return at
 		}
 	}
-	return position{}
+	return Position{}
 }
 
 func parent(path string) string { return path[:max(0, strings.LastIndexAny(path, ".["))] }

@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/evoke-nlp/evoke/host/analysis"
+	"github.com/evoke-nlp/evoke/host/experiment"
+	"github.com/evoke-nlp/evoke/host/report"
+)
+
+// A comparison is one use of the compare command.
+type comparison struct {
+	*app
+	runner           experiment.Runner
+	path, only       string
+	overrides        []string
+	jobs             int
+	list, reportOnly bool
+	noSentences      bool
+}
+
+func (a *app) compare() *cobra.Command {
+	c := &comparison{app: a, runner: experiment.Runner{Host: &a.host}}
+	cmd := &cobra.Command{
+		Use:   "compare EXPERIMENT.toml --out DIR",
+		Short: "Compare pipelines over corpora and seeds, and say which gains are real",
+		Long: `Compare pipelines over corpora and seeds, and say which gains are real. DIR gets
+report.html, the tables, and a record of each run. Run it again, and only the runs that are
+missing or changed are made.`,
+		Example: `  evoke compare examples/experiments/quick.toml --out results
+  evoke compare big.toml --out results --run "$SLURM_ARRAY_TASK_ID"`,
+		Args: arguments(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case c.runner.Store.Dir == "":
+				return misused(cmd, errors.New("--out is needed"))
+			case c.jobs < 1:
+				return misused(cmd, errors.New("--jobs is at least 1"))
+			case cmd.Flags().Changed("run") && c.only == "":
+				return misused(cmd, errors.New("--run needs a run's number"))
+			}
+			c.path = args[0]
+			return c.execute(cmd.Context())
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&c.runner.Store.Dir, "out", "", "the `DIR` for the runs and the reports")
+	flags.StringArrayVar(&c.overrides, "set", nil, "change each pipeline that has such a component, with `NAME.KEY=VALUE`")
+	flags.BoolVar(&c.list, "list", false, "check the experiment and list its runs, but make none")
+	flags.StringVar(&c.only, "run", "", "make only run `N` of that list, and no report")
+	flags.BoolVar(&c.reportOnly, "report", false, "report the runs that have finished, and make no more")
+	flags.IntVar(&c.jobs, "jobs", 1, "make `N` runs at a time, each with its share of the cores")
+	flags.BoolVar(&c.runner.KeepModels, "keep-models", false, "keep the model of each new run, under DIR/models")
+	flags.BoolVar(&c.noSentences, "no-sentences", false, "leave the corpus's text out of report.html, as its licence may demand")
+	a.deviceFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("list", "run", "report")
+	return cmd
+}
+
+func (c *comparison) execute(ctx context.Context) error {
+	store := c.runner.Store
+	plan, err := experiment.Load(ctx, &c.host, c.path, c.overrides...)
+	if err := errors.Join(err, store.Check()); err != nil {
+		return err
+	}
+	if c.only != "" {
+		return c.makeOne(ctx, plan)
+	}
+	missing := len(store.Missing(plan))
+	c.console.say(fmt.Sprintf("%d run(s): %d finished, %d to make", len(plan.Runs), len(plan.Runs)-missing, missing))
+	if c.list {
+		t := &table{textColumns: 4}
+		t.add("run", "key", "state", "what")
+		for _, run := range plan.Runs {
+			t.add(run.Number, run.Key, map[bool]string{true: "finished", false: "to make"}[store.Done(run)], run.Label)
+		}
+		fmt.Print(t)
+		return nil
+	}
+	if err := store.Create(); err != nil {
+		return err
+	}
+	if !c.reportOnly {
+		err = c.makeAll(ctx, plan)
+	}
+	if ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(c.report(plan), err)
+}
+
+func (c *comparison) makeAll(ctx context.Context, plan *experiment.Plan) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	store := c.runner.Store
+	command := []string{
+		self, "compare", "--out=" + store.Dir, "--device=" + c.host.Device,
+		fmt.Sprint("--keep-models=", c.runner.KeepModels), fmt.Sprint("--one-process=", c.host.Command == nil),
+	}
+	for _, override := range c.overrides {
+		command = append(command, "--set="+override)
+	}
+	defer c.console.endBar()
+	show := func() {
+		done := len(plan.Runs) - len(store.Missing(plan))
+		c.console.progress(fmt.Sprintf("%d of %d runs", done, len(plan.Runs)), done, len(plan.Runs))
+	}
+	return store.Complete(ctx, plan, c.jobs, func(ctx context.Context, run *experiment.Run) error {
+		show()
+		return experiment.Isolate(ctx, slices.Concat(command, []string{"--run=" + run.Key, "--", c.path}), c.jobs)
+	})
+}
+
+func (c *comparison) makeOne(ctx context.Context, plan *experiment.Plan) error {
+	run, err := plan.Find(c.only)
+	if err != nil {
+		return err
+	}
+	c.console.say(fmt.Sprintf("run %d of %d: %s", run.Number, len(plan.Runs), run.Label))
+	if c.runner.Store.Done(run) {
+		c.console.say(fmt.Sprintf("run %d has finished before", run.Number))
+	}
+	c.runner.OnStep, c.runner.OnEpoch = c.showTraining(fmt.Sprintf("run %d, ", run.Number))
+	if err := c.runner.Make(ctx, run); err != nil {
+		return fmt.Errorf("run %d: %w", run.Number, err)
+	}
+	return nil
+}
+
+func (c *comparison) report(plan *experiment.Plan) error {
+	store := c.runner.Store
+	results, err := analysis.Analyse(plan, store)
+	if err != nil {
+		return err
+	}
+	for _, d := range results.Datasets {
+		if c.noSentences {
+			d.Disagreements = nil
+		}
+		fmt.Printf("\n%s\n%s\n", inline(d.Name), report.About(d))
+		for _, t := range []*report.Table{report.Scores(d), report.Costs(d)} {
+			shown := &table{textColumns: t.Text}
+			for _, row := range t.Rows {
+				shown.addRow(row)
+			}
+			fmt.Print("\n", shown)
+		}
+		fmt.Println()
+		for _, each := range d.Compared(analysis.F1) {
+			verdict, evidence := report.Sentence(each)
+			fmt.Printf("%s\n  %s\n", inline(verdict), inline(evidence))
+		}
+	}
+	if warning := report.Unfinished(results); warning != "" {
+		fmt.Printf("\n%s\n", inline(warning))
+	}
+	if err := report.Write(store, results); err != nil {
+		return err
+	}
+	c.console.say("\nwrote " + filepath.Join(store.Dir, report.Page) + ", and beside it the tables as CSV, JSON, Markdown and LaTeX")
+	return nil
+}

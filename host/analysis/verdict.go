@@ -1,0 +1,120 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evoke-nlp/evoke/core/significance"
+)
+
+// A Comparison is one system's measure less another's.
+type Comparison struct {
+	System     string  `json:"pipeline"`
+	Baseline   string  `json:"baseline"`
+	Measure    string  `json:"measure"`
+	Difference float64 `json:"difference"`
+	// Low and High are its 95% interval, which is not corrected for the other comparisons.
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+	P    float64 `json:"p"`
+	// Corrected is P by Holm's method, over all the experiment's comparisons on this measure.
+	Corrected float64 `json:"p_corrected"`
+	Verdict   Verdict `json:"verdict"`
+	// Caveat says why there is no verdict, or what limits it.
+	Caveat string `json:"caveat,omitempty"`
+}
+
+// A Verdict says how a system's measure stands to its baseline's.
+type Verdict string
+
+// The verdicts.
+const (
+	Higher    Verdict = "higher"
+	Lower     Verdict = "lower"
+	Unclear   Verdict = "cannot be told apart"
+	NoVerdict Verdict = "no verdict"
+)
+
+const (
+	level = 0.05
+	// fewestDocuments is how many must bear on a measure for their spread to be known.
+	fewestDocuments = 5
+)
+
+// System returns the system of that name, or nil if it has no results.
+func (d *Dataset) System(name string) *System {
+	if i := slices.IndexFunc(d.Systems, func(s *System) bool { return s.Name == name }); i >= 0 {
+		return d.Systems[i]
+	}
+	return nil
+}
+
+// Compared returns the comparisons on one measure.
+func (d *Dataset) Compared(measure string) []*Comparison {
+	return slices.DeleteFunc(slices.Clone(d.Comparisons), func(c *Comparison) bool { return c.Measure != measure })
+}
+
+// judge makes every comparison.
+func (r *Results) judge() {
+	for _, measure := range Compared {
+		var family []*Comparison
+		var ps []float64
+		for _, d := range r.Datasets {
+			for _, s := range d.Systems {
+				for _, name := range s.against {
+					if c := compare(s, d.System(name), measure); c != nil {
+						d.Comparisons, family, ps = append(d.Comparisons, c), append(family, c), append(ps, c.P)
+					}
+				}
+			}
+		}
+		for i, p := range significance.Holm(ps) {
+			family[i].decide(p)
+		}
+	}
+}
+
+func (c *Comparison) decide(corrected float64) {
+	switch c.Corrected = corrected; {
+	case c.Verdict == NoVerdict:
+	case corrected >= level:
+		c.Verdict = Unclear
+	case c.Difference > 0:
+		c.Verdict = Higher
+	default:
+		c.Verdict = Lower
+	}
+}
+
+// compare returns nil unless both systems have the measure.
+func compare(s, baseline *System, measure string) *Comparison {
+	if baseline == nil {
+		return nil
+	}
+	ours, theirs := s.runs(measure), baseline.runs(measure)
+	if ours == nil || theirs == nil {
+		return nil
+	}
+	e := significance.Difference(ours, theirs)
+	c := &Comparison{System: s.Name, Baseline: baseline.Name, Measure: measure, Difference: e.Value, Low: max(-1, e.Low), High: min(1, e.High), P: e.P}
+	var bars, limits []string
+	for _, each := range []*System{s, baseline} {
+		switch {
+		case each.Undertrained > 0:
+			bars = append(bars, fmt.Sprintf("%s is undertrained", each.Name))
+		case each.learns && each.Seeds == 1:
+			bars = append(bars, fmt.Sprintf("%s has only one seed", each.Name))
+		case each.Imported && each.Seeds == 1:
+			limits = append(limits, fmt.Sprintf("%s is one output, whose luck with its seed is not known", each.Name))
+		}
+	}
+	if bearing := len(slices.DeleteFunc(slices.Clone(ours[0].Bottom), func(n float64) bool { return n == 0 })); bearing < fewestDocuments {
+		bars = append(bars, fmt.Sprintf("only %d document(s) bear on it", bearing))
+	}
+	if bars != nil {
+		c.Verdict, limits = NoVerdict, bars
+	}
+	c.Caveat = strings.Join(limits, ", and ")
+	return c
+}

@@ -1,0 +1,110 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/evoke-nlp/evoke/host/analysis"
+)
+
+// breakdown returns a table of some measures for each system, and of their differences.
+func breakdown(d *analysis.Dataset, title, note string, measures, headers []string) *Table {
+	t := &Table{Title: title, Text: 1, Note: note + " Below the scores are the differences with their 95% intervals; * marks those whose corrected p is under 0.05, and † those with no verdict."}
+	t.add(append([]string{"Pipeline"}, headers...)...)
+	for _, s := range d.Systems {
+		row := []string{s.Name}
+		for _, measure := range measures {
+			row = append(row, spread(s.Measures[measure], decimals(measure)))
+		}
+		if slices.ContainsFunc(row[1:], func(cell string) bool { return cell != absent }) {
+			t.add(row...)
+		}
+	}
+	marks := map[analysis.Verdict]string{analysis.Higher: " *", analysis.Lower: " *", analysis.NoVerdict: " †"}
+	for _, pair := range d.Compared(analysis.F1) {
+		row := append([]string{pair.System + " minus " + pair.Baseline}, slices.Repeat([]string{absent}, len(measures))...)
+		found := false
+		for _, c := range d.Comparisons {
+			if i := slices.Index(measures, c.Measure); i >= 0 && c.System == pair.System && c.Baseline == pair.Baseline {
+				row[i+1], found = fmt.Sprintf("%s (%s)%s", signed(c.Difference, decimals(c.Measure)), interval(c), marks[c.Verdict]), true
+			}
+		}
+		if found {
+			t.add(row...)
+		}
+	}
+	return t
+}
+
+func analyses(r *analysis.Results, d *analysis.Dataset) []*Table {
+	sized := func(measures []string, headers ...string) []string {
+		for i := range headers {
+			headers[i] += fmt.Sprintf(" (%d)", d.Sizes[measures[i]])
+		}
+		return headers
+	}
+	types := func() []string { return []string{"1 type", "2 types", "3 types", "4 or more"} }
+	ambiguity := &Table{Title: "Types per trigger word", Text: 1, Note: "The words that are ever in a training trigger, by how many types they had there, Other included."}
+	counts, shares := []string{"Words"}, []string{"Percent"}
+	for _, n := range d.Ambiguity {
+		counts, shares = append(counts, fmt.Sprint(n)), append(shares, percent(float64(n)/float64(max(1, d.Ambiguity[0]+d.Ambiguity[1]+d.Ambiguity[2]+d.Ambiguity[3]))))
+	}
+	ambiguity.Rows = [][]string{append([]string{""}, types()...), counts, shares}
+	frequency := []string{analysis.Unseen, analysis.Rare, analysis.Frequent}
+	return []*Table{
+		ambiguity,
+		breakdown(d, "Directivity", "F1 by how many types a trigger's first word had in training. The header counts the gold triggers.",
+			analysis.Directivity, sized(analysis.Directivity, types()...)),
+		breakdown(d, "Unseen, rare and frequent words", fmt.Sprintf("F1 by how often a trigger's first word was in training: never, fewer than %d times, or more often.", r.RareBelow),
+			frequency, sized(frequency, "Unseen", "Rare", "Frequent")),
+		breakdown(d, "Global and non-global errors", fmt.Sprintf("Words with a wrong type, in percent of all %d words, by whether the gold type is the word's commonest in training, Other included. Lower is better.", d.Sizes[analysis.GlobalErrors]),
+			[]string{analysis.GlobalErrors, analysis.NonGlobalErrors, analysis.UnseenErrors}, []string{"Global", "Non-global", "Unseen word"}),
+		breakdown(d, "Context swap", fmt.Sprintf("%d gold triggers trade sentences with one of another type. The columns say, in percent, what is then predicted for them.", d.Sizes[analysis.SwapKept]),
+			[]string{analysis.SwapKept, analysis.SwapFollowed, analysis.SwapChanged, analysis.SwapLost}, []string{"Keeps the word's type", "Follows the context", "Has a third type", "Is lost"}),
+	}
+}
+
+func byType(d *analysis.Dataset) *Table {
+	t := &Table{Title: "F1 by type", Text: 1, Note: "The mean over seeds, with the commonest type first."}
+	t.add("Type", "Gold")
+	for _, s := range d.Systems {
+		t.Rows[0] = append(t.Rows[0], s.Name)
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(d.Types), func(a, b string) int { return cmp.Or(d.Types[b]-d.Types[a], cmp.Compare(a, b)) }) {
+		row := []string{name, fmt.Sprint(d.Types[name])}
+		for _, s := range d.Systems {
+			row = append(row, percent(s.Types[name].Mean))
+		}
+		t.add(row...)
+	}
+	return t
+}
+
+func confusions(d *analysis.Dataset) *Table {
+	const shown = 20
+	counts, totals := map[[2]string][]string{}, map[[2]string]float64{}
+	t := &Table{Title: "Confusions", Text: 2}
+	t.add("Gold", "Predicted")
+	for i, s := range d.Systems {
+		t.Rows[0] = append(t.Rows[0], s.Name)
+		for _, c := range s.Confusions {
+			pair := [2]string{cmp.Or(c.Gold, "(none)"), cmp.Or(c.Predicted, "(none)")}
+			if counts[pair] == nil {
+				counts[pair] = slices.Repeat([]string{"0.0"}, len(d.Systems))
+			}
+			counts[pair][i], totals[pair] = fmt.Sprintf("%.1f", c.Count), totals[pair]+c.Count
+		}
+	}
+	pairs := slices.SortedFunc(maps.Keys(counts), func(a, b [2]string) int {
+		return cmp.Or(cmp.Compare(totals[b], totals[a]), slices.Compare(a[:], b[:]))
+	})
+	for _, pair := range pairs[:min(shown, len(pairs))] {
+		t.add(append(pair[:], counts[pair]...)...)
+	}
+	if t.Note = "The mean number of errors in a run."; len(pairs) > shown {
+		t.Note += fmt.Sprintf(" These are the %d commonest of %d; results.json has them all.", shown, len(pairs))
+	}
+	return t
+}
