@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [peers, corpora, chromium]
+  build-tags: [peers, corpora, chromium, spark]
 linters:
   default: standard # with go vet
   enable: [depguard, errorlint, nilerr, unconvert]
@@ -20,7 +20,7 @@ linters:
         sdk:
           files: ["${base-path}/sdk/**", "${base-path}/internal/wire/**", "!$test"]
           list-mode: lax
-          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/internal/wire]
+          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/internal/wire, github.com/evoke-nlp/evoke/internal/usage]
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: sdk imports only core}]
         components:
           files: ["${base-path}/annotators/**", "${base-path}/extractors/**", "${base-path}/discriminators/**", "!$test"]
@@ -34,12 +34,12 @@ linters:
         host:
           files: ["${base-path}/host/**", "!$test"]
           list-mode: lax
-          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/internal/wire]
+          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/internal/wire, github.com/evoke-nlp/evoke/internal/usage]
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: the host knows no plugin by name}]
         cmd:
           files: ["${base-path}/cmd/**", "!$test"]
           list-mode: lax
-          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/plugins, github.com/evoke-nlp/evoke/examples]
+          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/plugins, github.com/evoke-nlp/evoke/examples, github.com/evoke-nlp/evoke$]
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: the command only parses flags and prints}]
 formatters:
   enable: [gofmt]

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // A Block is an extractor's features for a batch: a row for each word, or for each
@@ -51,11 +52,61 @@ func (b *Block) Row(word int) (columns []int32, values []float32) {
 
 // Append adds the rows of another block of the same extractor.
 func (b *Block) Append(other *Block) {
+	if len(other.Values) == 0 && len(other.Ends) == 0 {
+		return
+	}
+	if (b.Pieces == nil) != (other.Pieces == nil) || (b.Known == nil) != (other.Known == nil) {
+		pieces, known := b.Pieces != nil || other.Pieces != nil, b.Known != nil || other.Known != nil
+		other = new(*other)
+		b.spell(pieces, known)
+		other.spell(pieces, known)
+	}
 	for _, end := range other.Ends {
 		b.Ends = append(b.Ends, int32(len(b.Values))+end)
 	}
 	b.Width, b.Values, b.Columns = other.Width, append(b.Values, other.Values...), append(b.Columns, other.Columns...)
 	b.Pieces, b.Known = append(b.Pieces, other.Pieces...), append(b.Known, other.Known...)
+}
+
+// spell fills in what a nil Pieces or Known stands for.
+func (b *Block) spell(pieces, known bool) {
+	words := len(b.Pieces)
+	if b.Pieces == nil && b.Width > 0 {
+		words = b.Rows()
+	}
+	if pieces && b.Pieces == nil {
+		b.Pieces = slices.Repeat([]int32{1}, words)
+	}
+	if known && b.Known == nil {
+		b.Known = slices.Repeat([]bool{true}, words)
+	}
+}
+
+// Split returns a block for each sentence of a checked block's batch. They share its memory.
+func (b *Block) Split(sentences []Sentence) []*Block {
+	parts, word, value := make([]*Block, len(sentences)), 0, 0
+	for i, s := range sentences {
+		part, next := &Block{Width: b.Width}, word+len(s.Tokens)
+		end := value + len(s.Tokens)*b.Width
+		if b.Known != nil {
+			part.Known = b.Known[word:next]
+		}
+		if b.Pieces != nil {
+			part.Pieces = b.Pieces[word:next]
+			for _, n := range part.Pieces {
+				end += int(n-1) * b.Width
+			}
+		}
+		if b.Form() == Sparse {
+			end = int(b.Ends[next-1])
+			part.Columns = b.Columns[value:end]
+			for _, e := range b.Ends[word:next] {
+				part.Ends = append(part.Ends, e-int32(value))
+			}
+		}
+		part.Values, parts[i], word, value = b.Values[value:end], part, next, end
+	}
+	return parts
 }
 
 // Check reports how the block fails to describe a batch of so many words.

@@ -65,6 +65,9 @@ type Step struct {
 	Rate        float64 // the learning rate, with its schedule applied
 	WeightDecay float64 // decoupled, as in AdamW
 	Scale       float64 // multiplies the gradients first; below 1 when they are clipped
+	// Plain asks for no optimizer: take Rate times the gradient from the weights. The
+	// conformance kit checks gradients with it.
+	Plain bool
 }
 
 // A Report is a learner's account of one backward pass.

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -93,8 +94,21 @@ func (ts Types) Encode(sentences []Sentence, triggers []Trigger) (lost []Trigger
 
 // A Prediction is a word's label, with the confidence in it from 0 to 1.
 type Prediction struct {
-	Label Label
-	Score float32
+	Label Label   `json:"label"`
+	Score float32 `json:"score"`
+}
+
+// Check reports how the predictions fail to be those of so many words.
+func (ts Types) Check(predictions []Prediction, words int) error {
+	if len(predictions) != words {
+		return fmt.Errorf("it labelled %d words of %d", len(predictions), words)
+	}
+	for _, p := range predictions {
+		if valid := p.Label >= 0 && int(p.Label) < ts.Labels() && p.Score >= 0 && p.Score <= 1; !valid {
+			return fmt.Errorf("it gave label %d with score %v; labels run from 0 to %d, and scores from 0 to 1", p.Label, p.Score, ts.Labels()-1)
+		}
+	}
+	return nil
 }
 
 // Decode turns the predictions for a sentence's words into triggers, without their

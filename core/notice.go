@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"fmt"
+	"time"
 )
 
 type listenerKey struct{}
@@ -19,4 +20,32 @@ func Say(ctx context.Context, format string, args ...any) {
 	if listen, ok := ctx.Value(listenerKey{}).(func(string)); ok {
 		listen(fmt.Sprintf(format, args...))
 	}
+}
+
+type pulseKey struct{}
+
+// WithPulse returns a context in which [Waiting] calls pulse.
+func WithPulse(ctx context.Context, pulse func()) context.Context {
+	return context.WithValue(ctx, pulseKey{}, pulse)
+}
+
+// Waiting tells the host, until done is called, that the component has not hung although
+// it does nothing: it waits for something slow, such as a download. It works where [Say] does.
+func Waiting(ctx context.Context) (done func()) {
+	pulse, ok := ctx.Value(pulseKey{}).(func())
+	if !ok {
+		return func() {}
+	}
+	stop := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-stop:
+				return
+			case <-time.After(200 * time.Millisecond):
+				pulse()
+			}
+		}
+	}()
+	return func() { stop <- struct{}{} }
 }

@@ -60,6 +60,11 @@ type Description struct {
 	Prepares bool `json:"prepares,omitempty"`
 	Fits     bool `json:"fits,omitempty"`
 	Learns   bool `json:"learns,omitempty"`
+	// Explains, Testifies and Updates say whether they are an [Explainer], a [Witness]
+	// and an [Updater].
+	Explains  bool `json:"explains,omitempty"`
+	Testifies bool `json:"testifies,omitempty"`
+	Updates   bool `json:"updates,omitempty"`
 	// Solves says that a discriminator that Learns needs no steps if all its features
 	// are sparse: it is then fitted to the Blocks of the [TrainingSet].
 	Solves bool `json:"solves,omitempty"`

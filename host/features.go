@@ -18,7 +18,7 @@ func (t *team) annotate(ctx context.Context, sentences []core.Sentence) error {
 				if err != nil {
 					return err
 				}
-				return distribute(layers, m.Description.Layers, &core.Batch{Sentences: some})
+				return m.quoting(distribute(layers, m.Description.Layers, &core.Batch{Sentences: some}))
 			})
 			if err != nil {
 				return err
@@ -59,16 +59,39 @@ func releaseBlocks(blocks []*core.Block) {
 func (t *team) extract(ctx context.Context, batch *core.Batch) ([]*core.Block, error) {
 	blocks := make([]*core.Block, len(t.extractors))
 	return blocks, together(ctx, t.extractors, func(ctx context.Context, m *member) error {
-		block, err := m.running.(core.Extractor).Extract(ctx, batch)
-		if err == nil {
-			err = block.Check(batch.Words())
-		}
-		if err == nil && block.Form() != m.Description.Gives {
-			err = fmt.Errorf("its block is %s, but its description says %s", block.Form(), m.Description.Gives)
-		}
+		block, err := m.features(ctx, batch)
 		blocks[slices.Index(t.extractors, m)] = block
 		return err
 	})
+}
+
+// features returns an extractor's checked block.
+func (m *member) features(ctx context.Context, batch *core.Batch) (*core.Block, error) {
+	if m.shelf != nil {
+		if block, err := m.shelf.get(batch.Sentences); block != nil || err != nil {
+			return block, err
+		}
+		batch = &core.Batch{Sentences: batch.Sentences}
+	}
+	block, err := m.running.(core.Extractor).Extract(ctx, batch)
+	if err != nil {
+		return nil, err
+	}
+	switch err = block.Check(batch.Words()); {
+	case err != nil:
+	case block.Form() != m.Description.Gives:
+		err = fmt.Errorf("its block is %s, but its description says %s", block.Form(), m.Description.Gives)
+	case m.width != 0 && block.Width != m.width:
+		err = fmt.Errorf("its block is %d wide, but an earlier one was %d wide; all must have one width", block.Width, m.width)
+	}
+	if err != nil {
+		releaseBlocks([]*core.Block{block})
+		return nil, m.quoting(err)
+	}
+	if m.width = block.Width; m.shelf != nil {
+		err = m.shelf.put(batch.Sentences, block)
+	}
+	return block, err
 }
 
 // extractAll is like extract, for more sentences than fit in a batch.
@@ -77,7 +100,6 @@ func (t *team) extractAll(ctx context.Context, sentences []core.Sentence) ([]*co
 	for i := range all {
 		all[i] = &core.Block{}
 	}
-	words := 0
 	for some := range batches(sentences, len(sentences), t.batchWords()) {
 		batch := &core.Batch{Sentences: some}
 		blocks, err := t.extract(ctx, batch)
@@ -86,12 +108,6 @@ func (t *team) extractAll(ctx context.Context, sentences []core.Sentence) ([]*co
 		}
 		if releaseBlocks(blocks); err != nil {
 			return nil, err
-		}
-		words += batch.Words()
-	}
-	for i, b := range all {
-		if err := b.Check(words); err != nil {
-			return nil, t.extractors[i].blame(fmt.Errorf("its blocks differ in kind from batch to batch: %w", err))
 		}
 	}
 	return all, nil

@@ -26,7 +26,9 @@ type manifest struct {
 	Pipeline *pipeline.Pipeline `json:"pipeline"`
 	Seed     uint64             `json:"seed"`
 	Result   *Result            `json:"result"`
-	Files    seal               `json:"files"`
+	// Updates holds a hash of each set of sentences that has been added to the counts.
+	Updates []string `json:"updates,omitempty"`
+	Files   seal     `json:"files"`
 }
 
 // writeJSON replaces a file whole or not at all.

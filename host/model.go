@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/host/pipeline"
+	"github.com/evoke-nlp/evoke/internal/wire"
 )
 
 // A Model is a loaded model. Many goroutines may use it at once.
@@ -21,6 +23,8 @@ type Model struct {
 	training Result
 	closed   bool
 }
+
+var errClosed = errors.New("the model is closed")
 
 // Load checks a model's folder against its manifest and starts its plugins. Close
 // the model when done with it.
@@ -36,7 +40,10 @@ func (h *Host) load(ctx context.Context, dir string, m *manifest) (_ *Model, err
 	roles := slices.Concat(slices.Repeat([]string{"annotator"}, len(m.Pipeline.Annotators)), slices.Repeat([]string{"extractor"}, len(m.Pipeline.Extractors)), []string{"discriminator"})
 	for i, c := range m.Pipeline.Components() {
 		if c.Description, err = h.Describe(ctx, c.Plugin); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s was trained with version %q of %w", dir, c.Version, err)
+		}
+		if c.Description.Version != c.Version {
+			core.Say(ctx, "%s was trained with version %q of plugin %q, but version %q is installed; its answers may differ", dir, c.Version, c.Plugin, c.Description.Version)
 		}
 		if pipeline.Role(c.Description.Kind) != roles[i] {
 			return nil, core.Faultf(filepath.Join(dir, manifestFile), 0, "the %s plugin %q is in the wrong place", c.Description.Kind, c.Plugin)
@@ -66,7 +73,7 @@ func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if m.closed {
-		return nil, errors.New("the model is closed")
+		return nil, errClosed
 	}
 	return m.team.tag(ctx, docs)
 }
@@ -81,6 +88,19 @@ func (m *Model) Evaluate(ctx context.Context, gold ...core.Document) (*score.Sco
 		return nil, err
 	}
 	return score.Documents(m.Gold(gold...), tagged), nil
+}
+
+// Err returns why one of the model's plugin processes has ended, or nil while all run.
+// After that, close the model and load it again.
+func (m *Model) Err() error {
+	for _, member := range m.team.members {
+		if process, ok := member.running.(*wire.Process); ok {
+			if err := process.Err(); err != nil {
+				return member.blame(err)
+			}
+		}
+	}
+	return nil
 }
 
 // Close ends the model's plugins.

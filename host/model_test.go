@@ -93,14 +93,6 @@ func TestADamagedModelIsRefusedByName(t *testing.T) {
 	}
 }
 
-func TestAPluginThatPrintsBeforeItsHandshake(t *testing.T) {
-	dir := t.TempDir()
-	check(t, os.WriteFile(filepath.Join(dir, executablePrefix+"chatty"), []byte("#!/bin/sh\necho loading my model\n"), 0o777))
-	t.Setenv("PATH", dir)
-	_, err := inProcess().Describe(t.Context(), "chatty")
-	wantError(t, err, `plugin "chatty"`, `printed "loading my model" before its handshake`)
-}
-
 func TestEveryPredictedSpanSelectsItsOwnText(t *testing.T) {
 	h, found := inProcess(), 0
 	m := load(t, h, trained(t, h).Out)

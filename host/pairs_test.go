@@ -10,7 +10,7 @@ import (
 	"github.com/evoke-nlp/evoke/internal/tiny"
 )
 
-// TestEveryPairing runs each cell of the table in docs/plugins.md: it must learn, and
+// TestEveryPairing runs each cell of the table in docs/pipelines.md: it must learn, and
 // give the same scores once saved and loaded.
 func TestEveryPairing(t *testing.T) {
 	model := fmt.Sprintf("model = %q\n", tiny.Path("bert"))

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -35,14 +33,11 @@ func (h *Host) Quantize(ctx context.Context, q Quantization) (before, after *sco
 	if err := h.setPrecision(ctx, &changed, q.Precision); err != nil {
 		return nil, nil, err
 	}
-	w, err := openWorkspace(q.Out, q.Overwrite)
+	w, err := openCopy(q.Out, q.Overwrite)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, w.close()) }()
-	if w.resumable() {
-		return nil, nil, core.Faultf(w.dir, 0, "a model is being trained under this name; choose another --out")
-	}
 	if before, err = h.scoreAs(ctx, q.Model, m, q.Dev); err != nil {
 		return nil, nil, err
 	}
@@ -94,21 +89,4 @@ func (h *Host) scoreAs(ctx context.Context, dir string, m *manifest, gold []core
 	}
 	scores, err := model.Evaluate(ctx, gold...)
 	return scores, errors.Join(err, model.Close())
-}
-
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }

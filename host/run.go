@@ -42,6 +42,9 @@ func (r *run) train(ctx context.Context) error {
 		}
 		return r.keep(ctx, 0, scores)
 	}
+	if err := r.team.freeze(ctx, r.workspace.dir, r.data.sentences); err != nil {
+		return err
+	}
 	if r.Checkpoint.Folder != "" {
 		core.Say(ctx, "resuming after %d epoch(s) and %d step(s)", len(r.Result.Epochs), r.Step)
 		if err := r.team.restore(ctx, r.workspace.path(r.Checkpoint)); err != nil {

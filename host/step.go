@@ -14,7 +14,7 @@ import (
 )
 
 func (t *team) learners() []*member {
-	return slices.DeleteFunc(slices.Clone(t.members), func(m *member) bool { return !m.Description.Learns })
+	return slices.DeleteFunc(slices.Clone(t.members), func(m *member) bool { return !m.learns() })
 }
 
 // learn takes one step of joint training at a learning rate, and returns the loss.
@@ -54,12 +54,12 @@ func (t *team) gradients(ctx context.Context, batch *core.Batch) (total core.Rep
 		}
 	}()
 	if reports[len(blocks)], gradients, err = head.running.(core.LearningDiscriminator).Loss(ctx, batch, blocks); err == nil {
-		err = checkReport(reports[len(blocks)])
+		err = head.quoting(checkReport(reports[len(blocks)]))
 	}
 	if err == nil && !slices.EqualFunc(gradients, blocks, func(g []float32, b *core.Block) bool {
 		return b.Form() == core.Sparse || len(g) == len(b.Values)
 	}) {
-		err = fmt.Errorf("its %d gradient(s) do not have the shapes of the %d block(s)", len(gradients), len(blocks))
+		err = head.quoting(fmt.Errorf("its %d gradient(s) do not have the shapes of the %d block(s)", len(gradients), len(blocks)))
 	}
 	if err != nil {
 		return total, head.blame(err)
@@ -69,7 +69,7 @@ func (t *team) gradients(ctx context.Context, batch *core.Batch) (total core.Rep
 		if reports[i], err = m.running.(core.LearningExtractor).Backward(ctx, gradients[i]); err != nil {
 			return err
 		}
-		return checkReport(reports[i])
+		return m.quoting(checkReport(reports[i]))
 	})
 	for _, r := range reports {
 		total.Loss += r.Loss

@@ -120,7 +120,7 @@ func variantPipeline(t *testing.T, h *Host, dir string, options map[string]any) 
 			}
 		}
 	}
-	return must(pipeline.Parse(pipeline.Source{Text: text}, overrides, catalogue{t.Context(), h}))(t)
+	return must(pipeline.Parse(pipeline.Source{Text: text}, pipeline.Arguments(overrides), h.Catalogue(t.Context())))(t)
 }
 
 // inCheckpoint returns the file and the name that a weight of bench/s2jdn.py has in Evoke.

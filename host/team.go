@@ -13,6 +13,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/host/pipeline"
+	"github.com/evoke-nlp/evoke/internal/wire"
 )
 
 // A member is a running component.
@@ -20,6 +21,18 @@ type member struct {
 	*pipeline.Component
 	running core.Component
 	busy    sync.Mutex // held for one call
+	width   int        // of an extractor's blocks, once it has given one
+	shelf   *shelf     // nil unless it is a frozen extractor in training
+}
+
+func (m *member) learns() bool { return m.Description.Learns && !m.Frozen }
+
+// quoting adds the plugin's last output to a fault in its answer.
+func (m *member) quoting(fault error) error {
+	if process, ok := m.running.(*wire.Process); ok && fault != nil {
+		return fmt.Errorf("%w%s", fault, process.Output())
+	}
+	return fault
 }
 
 // call makes one call of the member, when it is free.
@@ -79,6 +92,9 @@ func (t *team) close() error {
 	var wg sync.WaitGroup
 	for i, m := range t.members {
 		wg.Go(func() { errs[i] = m.blame(release(m.running)) })
+		if m.shelf != nil {
+			_ = m.shelf.file.Close() // nothing in it is needed again
+		}
 	}
 	wg.Wait()
 	return errors.Join(errs...)
@@ -154,19 +170,15 @@ func (t *team) label(ctx context.Context, batch *core.Batch) (predictions []core
 	if err != nil {
 		return nil, err
 	}
+	return t.decide(ctx, batch, blocks)
+}
+
+func (t *team) decide(ctx context.Context, batch *core.Batch, blocks []*core.Block) (predictions []core.Prediction, err error) {
 	err = t.discriminator.call(ctx, func(ctx context.Context, m *member) (err error) {
 		if predictions, err = m.running.(core.Discriminator).Label(ctx, batch, blocks); err != nil {
 			return err
 		}
-		if len(predictions) != batch.Words() {
-			return fmt.Errorf("it labelled %d words of %d", len(predictions), batch.Words())
-		}
-		for _, p := range predictions {
-			if valid := p.Label >= 0 && int(p.Label) < t.types.Labels() && p.Score >= 0 && p.Score <= 1; !valid {
-				return fmt.Errorf("it gave label %d with score %v; labels run from 0 to %d, and scores from 0 to 1", p.Label, p.Score, t.types.Labels()-1)
-			}
-		}
-		return nil
+		return m.quoting(t.types.Check(predictions, batch.Words()))
 	})
 	return predictions, err
 }

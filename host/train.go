@@ -89,7 +89,7 @@ func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 		core.Say(ctx, "leaving out %s, whose output nothing in this pipeline reads", strings.Join(unused, " and "))
 	}
 	for _, x := range job.Pipeline.Extractors {
-		if x.Description.Learns && !job.Pipeline.Learns() {
+		if x.Description.Learns && !x.Frozen && !job.Pipeline.Learns() {
 			core.Say(ctx, "%s passes no gradient back, so the weights of %s stay as they start", job.Pipeline.Discriminator.Name, x.Name)
 		}
 	}

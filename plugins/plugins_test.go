@@ -11,7 +11,9 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/host/pipeline"
+	"github.com/evoke-nlp/evoke/internal/tiny"
 	"github.com/evoke-nlp/evoke/sdk"
+	"github.com/evoke-nlp/evoke/sdk/conformance"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/options.md")
@@ -46,5 +48,26 @@ func TestTheOptionsPageIsCurrent(t *testing.T) {
 	}
 	if got, _ := os.ReadFile(path); string(got) != page.String() {
 		t.Errorf("run go test ./plugins -update:\n%s", cmp.Diff(string(got), page.String()))
+	}
+}
+
+func TestTheBuiltInsPassTheConformanceKit(t *testing.T) {
+	bert := tiny.Path("bert")
+	options := map[string][]map[string]any{
+		"dmbert":     {{"model": bert}},
+		"statistics": {{"model": bert, "width": 8}, {"vectors": tiny.Path("vectors.txt"), "rescale": false, "tune_vectors": true, "width": 8}, {"features": "direct"}},
+		"lexical":    {nil, {"word_class": true, "governing": true, "temporal": true, "negation": true}},
+	}
+	for _, p := range Builtin() {
+		if _, foreign := p.(core.Program); foreign { // the host's tagged tests check those
+			continue
+		}
+		variants := options[p.Describe().Name]
+		if variants == nil {
+			variants = []map[string]any{nil}
+		}
+		for _, each := range variants {
+			conformance.Test(t, p, each)
+		}
 	}
 }

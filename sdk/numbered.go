@@ -12,6 +12,7 @@ import (
 type numbered struct {
 	inner    SparseExtractor
 	features Features
+	names    []string // by column, once a witness has needed them
 }
 
 const namesFile = "features.json"
@@ -34,6 +35,22 @@ func (n *numbered) Extract(ctx context.Context, batch *core.Batch) (*core.Block,
 		}
 	}
 	return b, nil
+}
+
+func (n *numbered) Testify(ctx context.Context, words []string, columns []int32) (t core.Testimony, err error) {
+	if inner, ok := n.inner.(core.Witness); ok {
+		t, err = inner.Testify(ctx, words, nil)
+	}
+	if len(n.names) != len(n.features.columns) {
+		n.names = n.features.names()
+	}
+	t.Columns = make([]string, len(columns))
+	for i, column := range columns {
+		if column >= 0 && int(column) < len(n.names) {
+			t.Columns[i] = n.names[column]
+		}
+	}
+	return t, err
 }
 
 func (n *numbered) Prepare(ctx context.Context) error {

@@ -5,17 +5,40 @@ package sdk
 
 import (
 	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/internal/wire"
+	"github.com/evoke-nlp/evoke/sdk/cache"
 )
 
 // Serve is the whole of a plugin's main function. It answers the host that started
 // this process, and returns when the host is done. Print nothing to standard output
 // before it.
+//
+// If the program is run with the argument --debug, as under a debugger, it waits for
+// hosts to attach, and prints how.
 func Serve(p core.Plugin) {
-	p.Describe() // so that a mistake in the plugin's declaration shows at once
-	wire.Serve(p)
+	d := p.Describe() // so that a mistake in the plugin's declaration shows at once
+	if !slices.Contains(os.Args[1:], "--debug") {
+		if !wire.Hosted() {
+			fmt.Fprintf(os.Stderr, "This is a plugin of Evoke; see: evoke plugins describe %s\nTo debug it, run it with --debug.\n", d.Name)
+			os.Exit(1)
+		}
+		wire.Serve(p)
+		return
+	}
+	dir, err := cache.Dir()
+	if err == nil {
+		err = wire.ServeAlone(p, filepath.Join(dir, "attach"))
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
 }
 
 // Annotator is the plugin of an annotator. *T must be a [core.Annotator].
@@ -100,7 +123,7 @@ func (Discriminator[T]) New(options map[string]any) (core.Component, error) {
 func describeExtractor[T any](d core.Description) core.Description {
 	d = describe[T](d)
 	if is[SparseExtractor, T]() {
-		d.Gives, d.Fits = core.Sparse, true
+		d.Gives, d.Fits, d.Testifies, d.Updates = core.Sparse, true, true, false
 		return d
 	}
 	d.Gives, d.Learns = core.Dense, is[core.LearningExtractor, T]()
@@ -112,6 +135,9 @@ func describe[T any](d core.Description) core.Description {
 	require(d.Name != "" && d.Doc != "", d.Name, "it needs a Name and a Doc")
 	d.Options = Options[T]()
 	d.Prepares, d.Fits = is[core.Preparer, T](), is[core.Fitter, T]()
+	d.Explains, d.Testifies, d.Updates = is[core.Explainer, T](), is[core.Witness, T](), is[core.Updater, T]()
+	_, hasFit := reflect.TypeFor[*T]().MethodByName("Fit")
+	require(d.Fits || !hasFit, d.Name, "it has a Fit method, so it needs all of Fit, Save and Load as in core.Fitter")
 	return d
 }
 

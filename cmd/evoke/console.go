@@ -55,6 +55,9 @@ func (c *console) say(notice string) {
 	if c.said[notice] {
 		return
 	}
+	if len(c.said) == 1000 { // a server goes on for ever
+		clear(c.said)
+	}
 	c.said[notice] = true
 	var out io.Writer = c.file
 	if c.bars != nil {

@@ -79,7 +79,7 @@ func (r *training) end(t *testing.T) string {
 		t.Error("it did not fail")
 	}
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		left, _ := filepath.Glob(filepath.Join(r.sockets, "evoke-*"))
+		left, _ := filepath.Glob(filepath.Join(r.sockets, "plugin-dir*"))
 		for _, fields := range processes(t) {
 			if name := fields[len(fields)-1]; fields[0] == strconv.Itoa(r.plugins[name]) {
 				left = append(left, name)

@@ -71,6 +71,7 @@ func (a *app) execute() error {
 	cobra.EnableCommandSorting = false
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetFlagErrorFunc(misused)
-	root.AddCommand(a.demo(), a.setup(), a.preset(), a.train(), a.predict(), a.eval(), a.compare(), a.quantize(), a.score(), a.inspect(), a.convert(), a.data())
+	root.AddCommand(a.demo(), a.setup(), a.preset(), a.train(), a.predict(), a.eval(), a.compare(), a.explain(), a.update(), a.serve(),
+		a.quantize(), a.score(), a.inspect(), a.convert(), a.data(), a.plugins())
 	return root.ExecuteContext(core.WithListener(ctx, a.console.say))
 }

@@ -30,14 +30,7 @@ func (a *app) quantize() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			t := &table{textColumns: 1}
-			t.add("dev F1", "before", q.Precision, "change")
-			row := func(name string, before, after float64) {
-				t.add(name, percent(before), percent(after), fmt.Sprintf("%+.2f", 100*(after-before)))
-			}
-			row("identification", before.Identification.F1(), after.Identification.F1())
-			row("classification", before.Classification.F1(), after.Classification.F1())
-			fmt.Print(t)
+			fmt.Print(changeTable(q.Precision, before, after))
 			a.console.say("saved " + q.Out)
 			return nil
 		},

@@ -79,3 +79,15 @@ func scoreTable(scores *score.Scores) *table {
 	}
 	return t
 }
+
+// changeTable sets a model's dev scores beside those of its copy.
+func changeTable(copyName string, before, after *score.Scores) *table {
+	t := &table{textColumns: 1}
+	t.add("dev F1", "before", copyName, "change")
+	row := func(name string, before, after float64) {
+		t.add(name, percent(before), percent(after), fmt.Sprintf("%+.2f", 100*(after-before)))
+	}
+	row("identification", before.Identification.F1(), after.Identification.F1())
+	row("classification", before.Classification.F1(), after.Classification.F1())
+	return t
+}

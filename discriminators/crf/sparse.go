@@ -70,7 +70,7 @@ func chainOf(labels []core.Label, transitions []float32, weighted func(from, to 
 	return c
 }
 
-func (m *sparseModel) label(batch *core.Batch, blocks []*core.Block) []core.Prediction {
+func (m *sparseModel) ready() *decoder {
 	if m.decoder == nil {
 		labels := make([]core.Label, len(m.labels))
 		for i, label := range m.labels {
@@ -78,13 +78,23 @@ func (m *sparseModel) label(batch *core.Batch, blocks []*core.Block) []core.Pred
 		}
 		m.decoder = newDecoder(chainOf(labels, m.transitions, func(from, to int) bool { return m.transitions[from*len(labels)+to] != 0 }))
 	}
-	d, predictions := m.decoder, make([]core.Prediction, 0, batch.Words())
+	return m.decoder
+}
+
+// fill begins the decoder's sentence with so many words of the blocks, from the first.
+func (m *sparseModel) fill(blocks []*core.Block, first, words int) {
+	d := m.ready()
+	d.begin(words)
+	for t := range words {
+		addScores(d.row(d.score, t), &m.table, m.weights, blocks, first+t)
+	}
+}
+
+func (m *sparseModel) label(batch *core.Batch, blocks []*core.Block) []core.Prediction {
+	predictions := make([]core.Prediction, 0, batch.Words())
 	for _, s := range batch.Sentences {
-		d.begin(len(s.Tokens))
-		for t := range s.Tokens {
-			addScores(d.row(d.score, t), &m.table, m.weights, blocks, len(predictions)+t)
-		}
-		predictions = d.decode(predictions)
+		m.fill(blocks, len(predictions), len(s.Tokens))
+		predictions = m.decoder.decode(predictions)
 	}
 	return predictions
 }

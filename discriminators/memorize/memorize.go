@@ -33,9 +33,13 @@ func (m *memorize) key(word string) string {
 	return word
 }
 
-func (m *memorize) Fit(_ context.Context, setting core.Setting, set *core.TrainingSet) error {
+func (m *memorize) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
 	m.types, m.counts = setting.Types, map[string]map[core.Label]int{}
-	for _, s := range set.Sentences {
+	return m.Update(ctx, set.Sentences)
+}
+
+func (m *memorize) Update(_ context.Context, sentences []core.Sentence) error {
+	for _, s := range sentences {
 		for i, token := range s.Tokens {
 			word := m.key(token.Text)
 			if m.counts[word] == nil {
@@ -68,6 +72,18 @@ func (m *memorize) commonest(counts map[core.Label]int) core.Prediction {
 		}
 	}
 	return core.Prediction{Label: best, Score: float32(counts[best]) / float32(max(total, 1))}
+}
+
+// Testify gives each word's counts by type. It chooses by label, so B and I count apart there.
+func (m *memorize) Testify(_ context.Context, words []string, _ []int32) (t core.Testimony, err error) {
+	for _, word := range words {
+		counts := make([]int, len(m.types)+1)
+		for label, n := range m.counts[m.key(word)] {
+			counts[label.Type()] += n
+		}
+		t.Counts = append(t.Counts, counts)
+	}
+	return t, nil
 }
 
 func (m *memorize) Save(_ context.Context, dir string) error {

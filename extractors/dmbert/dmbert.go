@@ -122,6 +122,14 @@ func (x *dmbert) Close() error {
 	return errors.Join(torch.Do(x.bert.thaw), x.Extractor.Close())
 }
 
+// Testify spells each word's pieces.
+func (x *dmbert) Testify(_ context.Context, words []string, _ []int32) (t core.Testimony, err error) {
+	for _, word := range words {
+		t.Pieces = append(t.Pieces, x.checkpoint.Tokenizer.Spell(word))
+	}
+	return t, nil
+}
+
 func (x *dmbert) Extract(_ context.Context, batch *core.Batch) (*core.Block, error) {
 	in := cutWindows(batch, x.checkpoint.Tokenizer, x.Window, x.Separator)
 	dropout := 0.0

@@ -47,6 +47,11 @@ func count(sentences []core.Sentence, types int, lowercase, byDocument bool) *co
 	if byDocument {
 		c.inDocument = map[wordInDocument]tally{}
 	}
+	c.add(sentences)
+	return c
+}
+
+func (c *counts) add(sentences []core.Sentence) {
 	for _, s := range sentences {
 		for i, token := range s.Tokens {
 			word := c.key(token.Text)
@@ -56,12 +61,11 @@ func count(sentences []core.Sentence, types int, lowercase, byDocument bool) *co
 				c.ids[word], c.Words, c.ByType = id, append(c.Words, word), append(c.ByType, nil)
 			}
 			c.ByType[id] = c.ByType[id].plus(s.Labels[i].Type())
-			if own := (wordInDocument{id, s.Document}); byDocument {
+			if own := (wordInDocument{id, s.Document}); c.inDocument != nil {
 				c.inDocument[own] = c.inDocument[own].plus(s.Labels[i].Type())
 			}
 		}
 	}
-	return c
 }
 
 // index makes loaded counts ready for use.

@@ -56,13 +56,12 @@ func (c *checker) changeFault(change Change, format string, args ...any) {
 	c.faults = append(c.faults, change.Fault(format, args...))
 }
 
-// apply makes the changes. A component answers to the name that it has in the file, and
-// to the one that it has been given since.
-func (c *checker) apply(file *tables, changes []Change) {
-	fixed := map[string]*table{"training": file.training, "discriminator": file.discriminator, "types": file.types}
+// change makes the changes, to tables with fixed names or to components. A component answers
+// to the name that it has in the file, and to the one that it has been given since.
+func (c *checker) change(fixed map[string]*table, components []*table, changes []Change) {
 	targets := maps.Clone(fixed)
 	for _, change := range changes {
-		for _, t := range file.components() {
+		for _, t := range components {
 			if targets[t.name()] == nil && t.name() != "" {
 				targets[t.name()] = t
 			}

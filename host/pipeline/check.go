@@ -35,7 +35,7 @@ func Parse(source Source, changes []Change, plugins Plugins) (*Pipeline, error) 
 	if err != nil {
 		return nil, err
 	}
-	c.apply(file, changes)
+	c.change(map[string]*table{"training": file.training, "discriminator": file.discriminator, "types": file.types}, file.components(), changes)
 
 	p := &Pipeline{Types: c.renaming(file.types)}
 	for _, t := range file.annotators {
@@ -59,6 +59,19 @@ func Parse(source Source, changes []Change, plugins Plugins) (*Pipeline, error) 
 	p.dropUnused()
 	p.Follow()
 	return p, nil
+}
+
+// Alone returns a component of a plugin outside any pipeline, with the changes made.
+func Alone(plugin string, changes []Change, plugins Plugins) (*Component, error) {
+	d, err := plugins.Describe(plugin)
+	if err != nil {
+		return nil, err
+	}
+	c := &checker{source: Source{Name: "plugin " + plugin}, plugins: plugins}
+	t := &table{Role(d.Kind), map[string]any{"plugin": plugin}}
+	c.change(map[string]*table{}, []*table{t}, changes)
+	component := c.component(t)
+	return &component, c.joined()
 }
 
 // A checker gathers the faults of one pipeline.
@@ -97,6 +110,7 @@ type CommonKeys struct {
 	Plugin     string  `toml:"plugin" help:"the plugin's name"`
 	Name       string  `toml:"name" help:"what --set and messages call this component, if not by its plugin's name"`
 	RateFactor float64 `toml:"learning_rate_factor" default:"1" min:"0" help:"multiplies training.learning_rate for this component"`
+	Frozen     bool    `toml:"frozen" help:"keep an extractor's weights as they start, and compute its features once for all epochs"`
 }
 
 // component checks a table. If its plugin is unknown, the result has no Plugin.
@@ -115,7 +129,10 @@ func (c *checker) component(t *table) Component {
 	values := c.options(t, fmt.Sprintf("%q", d.Name), options)
 	out := Component{
 		Name: t.name(), Plugin: t.text("plugin"), Version: d.Version, RateFactor: values["learning_rate_factor"].(float64),
-		Options: map[string]any{}, Description: d, given: map[string]bool{},
+		Frozen: values["frozen"] == true, Options: map[string]any{}, Description: d, given: map[string]bool{},
+	}
+	if out.Frozen && Role(d.Kind) != "extractor" {
+		c.keyFault(t, "frozen", "only an extractor can be frozen")
 	}
 	for _, o := range d.Options {
 		out.Options[o.Name] = values[o.Name]
@@ -147,7 +164,7 @@ func (c *checker) describe(t *table) (d core.Description, ok bool) {
 	case known:
 		c.keyFault(t, "plugin", "%q is among the %ss, not the %ss%s", name, Role(d.Kind), role, choices)
 	case name != "":
-		c.keyFault(t, "plugin", "unknown plugin %q%s%s", name, core.Suggest(name, valid), choices)
+		c.keyFault(t, "plugin", "unknown plugin %q%s%s\n  an outside plugin must be installed: see evoke plugins list", name, core.Suggest(name, valid), choices)
 	case len(t.values) == 0 && role == "discriminator":
 		c.fault(t.path, `a pipeline needs one: write [discriminator], and plugin = "NAME" below it%s`, choices)
 	default:

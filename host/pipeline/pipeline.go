@@ -29,6 +29,7 @@ type Component struct {
 	Plugin     string         `json:"plugin"`
 	Version    string         `json:"version"`
 	RateFactor float64        `json:"learning_rate_factor"`
+	Frozen     bool           `json:"frozen,omitempty"`
 	Options    map[string]any `json:"options"`
 
 	Description core.Description `json:"-"`

@@ -71,12 +71,12 @@ func TestTheReportInChromium(t *testing.T) {
 
 	const count = `document.querySelector(".count").textContent`
 	page.Want(count, "25 of 30 shown")
-	page.Do(chromedp.Click(".disagreements button"))
+	page.Do(chromedp.Click(chromedp.CSS(".disagreements button")))
 	page.Want(count, "30 of 30 shown")
-	page.Do(chromedp.SendKeys("input[name=text]", "N17 "))
+	page.Do(chromedp.SendKeys(chromedp.CSS("input[name=text]"), "N17 "))
 	page.Want(`[...document.querySelectorAll(".disagreements tbody td")].map((cell) => cell.textContent).join("|")`,
 		"He sank "+markup+" n17 test.jsonl<i>17|"+formula+"|(none)|"+formula)
-	page.Do(chromedp.SendKeys("select[name=right]", "A"))
+	page.Do(chromedp.SendKeys(chromedp.CSS("select[name=right]"), "A"))
 	page.Want(count, "0 of 0 shown")
 	if requests := page.Requests(); len(requests) != 1 {
 		t.Errorf("the page is not self-contained: %v", requests)

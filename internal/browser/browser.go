@@ -26,7 +26,7 @@ func Open(t *testing.T, url string) *Page {
 	// The sandbox cannot start as root, and the pages are the tests' own.
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.WSURLReadTimeout(2*time.Minute))...)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	p := &Page{t: t, ctx: ctx}
 	console := chromedp.Console(ctx)
 	var watching sync.WaitGroup

@@ -26,7 +26,7 @@ func Run(t *testing.T, in, out any, program string, args ...string) {
 		t.Fatal(err)
 	}
 	var complaints bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("EVOKE_PYTHON"), "python3"),
+	cmd := exec.CommandContext(t.Context(), Python(),
 		append([]string{filepath.Join(filepath.Dir(here), "..", "..", "bench", program)}, args...)...)
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &complaints
 	output, err := cmd.Output()
@@ -37,6 +37,9 @@ func Run(t *testing.T, in, out any, program string, args ...string) {
 		t.Fatalf("%s: %v; EVOKE_PYTHON must name a Python with bench/requirements.txt installed\n%s", program, err, &complaints)
 	}
 }
+
+// Python returns the interpreter that EVOKE_PYTHON names.
+func Python() string { return cmp.Or(os.Getenv("EVOKE_PYTHON"), "python3") }
 
 // Corpora names the public corpora.
 var Corpora = []string{"tempeval3", "litbank", "mlee", "phee"}

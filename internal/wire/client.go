@@ -23,11 +23,8 @@ var (
 // Describe asks the plugin for its description.
 func (p *Process) Describe(ctx context.Context) (d core.Description, err error) {
 	out, err := p.rpc.Describe(ctx, &pb.Empty{})
-	if err != nil {
-		return d, p.explain(ctx, err)
-	}
-	if err := json.Unmarshal(out.Data, &d); err != nil {
-		return d, fmt.Errorf("its description: %w", err)
+	if err := p.receiveJSON(ctx, out, err, &d); err != nil {
+		return d, err
 	}
 	for i, o := range d.Options { // JSON has one type of number
 		if d.Options[i].Default, err = o.Check(o.Default); err != nil {
@@ -52,11 +49,13 @@ func (p *Process) Configure(ctx context.Context, options map[string]any) error {
 
 // listen passes on a call's notices until the call ends.
 func (p *Process) listen(ctx context.Context, stream grpc.ServerStreamingClient[pb.Notice], err error) error {
+	defer p.watch(false)()
 	for err == nil {
 		var notice *pb.Notice
-		if notice, err = stream.Recv(); err == nil {
+		if notice, err = stream.Recv(); notice.GetText() != "" {
 			core.Say(ctx, "%s", notice.Text)
 		}
+		p.signs.Add(1)
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
@@ -144,7 +143,7 @@ func (p *Process) Backward(ctx context.Context, gradient []float32) (core.Report
 
 // Step implements [core.Learner].
 func (p *Process) Step(ctx context.Context, step core.Step) error {
-	_, err := p.rpc.Step(ctx, &pb.Update{Rate: step.Rate, WeightDecay: step.WeightDecay, Scale: step.Scale})
+	_, err := p.rpc.Step(ctx, &pb.Descent{Rate: step.Rate, WeightDecay: step.WeightDecay, Scale: step.Scale, Plain: step.Plain})
 	return p.explain(ctx, err)
 }
 

@@ -3,6 +3,7 @@ package wire
 import (
 	"os"
 	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 )
+
+// Hosted reports whether a host started this process.
+func Hosted() bool { return os.Getenv(handshake.MagicCookieKey) == handshake.MagicCookieValue }
 
 // Serve answers the host that started this process, until the host is done or gone.
 func Serve(p core.Plugin) {
@@ -28,9 +32,7 @@ func Serve(p core.Plugin) {
 		Plugins:         plugin.PluginSet{serviceName: &service{server: s}},
 		Logger:          hclog.NewNullLogger(),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
-			g := grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxMessage), grpc.ForceServerCodecV2(codec{}),
-				grpc.InitialWindowSize(window), grpc.InitialConnWindowSize(window),
-				grpc.ReadBufferSize(1<<20), grpc.WriteBufferSize(1<<20))...)
+			g := newServer(options)
 			go exitWithout(host, g)
 			return g
 		},
@@ -38,6 +40,12 @@ func Serve(p core.Plugin) {
 	if os.Getppid() != host {
 		select {} // until exitWithout has cleaned up
 	}
+}
+
+func newServer(options []grpc.ServerOption) *grpc.Server {
+	return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxMessage), grpc.ForceServerCodecV2(codec{}),
+		grpc.InitialWindowSize(window), grpc.InitialConnWindowSize(window),
+		grpc.ReadBufferSize(1<<20), grpc.WriteBufferSize(1<<20))...)
 }
 
 // exitWithout ends this process once its parent is no longer the host. A host that
@@ -50,5 +58,6 @@ func exitWithout(host int, g *grpc.Server) {
 	go g.Stop() // removes the socket, and cancels any call with its installer or compiler
 	time.Sleep(pause)
 	_ = os.Remove(os.Getenv(plugin.EnvUnixSocketDir))
+	_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL) // its process group
 	os.Exit(1)
 }

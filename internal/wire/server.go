@@ -3,7 +3,9 @@ package wire
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"sync"
 
@@ -37,21 +39,26 @@ func as[I any](s *server, call func(I) error) error {
 // relaying returns a context whose notices go to the host.
 func relaying(stream grpc.ServerStreamingServer[pb.Notice]) context.Context {
 	var sending sync.Mutex
-	return core.WithListener(stream.Context(), func(notice string) {
+	send := func(notice string) {
 		sending.Lock()
 		defer sending.Unlock()
 		_ = stream.Send(&pb.Notice{Text: notice}) // a broken stream also cancels the context
-	})
+	}
+	return core.WithPulse(core.WithListener(stream.Context(), send), func() { send("") })
 }
 
 func (s *server) Describe(context.Context, *pb.Empty) (*pb.Json, error) {
-	data, err := json.Marshal(s.plugin.Describe())
-	return &pb.Json{Data: data}, err
+	return sendJSON(s.plugin.Describe(), nil)
 }
 
 func (s *server) Configure(_ context.Context, in *pb.Json) (*pb.Configured, error) {
 	s.busy.Lock()
 	defer s.busy.Unlock()
+	if old, ok := s.component.(io.Closer); ok { // as from the last host that was attached
+		if s.component = nil; old.Close() != nil {
+			return nil, errors.New("its last component did not close; start it again")
+		}
+	}
 	var options map[string]any
 	err := json.Unmarshal(in.Data, &options)
 	if err == nil {
@@ -135,8 +142,8 @@ func (s *server) Backward(ctx context.Context, in *pb.Tensor) (*pb.Report, error
 	return &pb.Report{Loss: report.Loss, SquaredNorm: report.SquaredNorm}, err
 }
 
-func (s *server) Step(ctx context.Context, in *pb.Update) (*pb.Empty, error) {
-	step := core.Step{Rate: in.Rate, WeightDecay: in.WeightDecay, Scale: in.Scale}
+func (s *server) Step(ctx context.Context, in *pb.Descent) (*pb.Empty, error) {
+	step := core.Step{Rate: in.Rate, WeightDecay: in.WeightDecay, Scale: in.Scale, Plain: in.Plain}
 	return &pb.Empty{}, as(s, func(c core.Learner) error { return c.Step(ctx, step) })
 }
 

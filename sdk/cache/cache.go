@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/evoke-nlp/evoke/core"
 )
 
 // Dir returns Evoke's cache: EVOKE_CACHE, or evoke in the user's cache folder.
@@ -36,6 +38,7 @@ func Ensure(ctx context.Context, name string, fill func(dir string) error) (dir 
 	if _, err := os.Stat(marker); err == nil {
 		return dir, nil
 	}
+	defer core.Waiting(ctx)()
 	lock := flock.New(dir + ".lock")
 	if err = os.MkdirAll(root, 0o777); err == nil {
 		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)

@@ -29,6 +29,7 @@ var firstPause = time.Second
 type refusal struct{ error }
 
 func (r repository) fetch(ctx context.Context, file string) (path string, err error) {
+	defer core.Waiting(ctx)()
 	for attempt := range attempts {
 		if path, err = r.download(ctx, file); err == nil || ctx.Err() != nil {
 			return path, ctx.Err()

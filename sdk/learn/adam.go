@@ -19,6 +19,12 @@ func (w *Weights) Step(_ context.Context, step core.Step) error {
 	}
 	return torch.Do(func() {
 		defer w.forgetGradient()
+		if step.Plain {
+			for i, x := range w.learnt {
+				torch.Call("sub_.Tensor", x.value.Detach(), w.gradient[i], step.Rate)
+			}
+			return
+		}
 		w.makeMoments()
 		w.steps++
 		count := torch.FromFloats([]float32{float32(w.steps)}).To(w.Device)

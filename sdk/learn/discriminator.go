@@ -44,6 +44,9 @@ func (d *Discriminator) Minimise(batch *core.Batch, blocks []*core.Block, loss f
 
 // Infer runs f on each block's rows, for a Label that decodes in its own way.
 func (d *Discriminator) Infer(batch *core.Batch, blocks []*core.Block, f func(rows []torch.Tensor)) error {
+	if len(batch.Sentences) == 0 {
+		return nil
+	}
 	return d.pass(batch, func() { f(d.inputs(blocks)) })
 }
 

@@ -27,6 +27,9 @@ type Output struct {
 
 // Forward runs a forward pass inside [torch.Do], and in training keeps the way back.
 func (x *Extractor) Forward(batch *core.Batch, forward func() Output) (*core.Block, error) {
+	if len(batch.Sentences) == 0 {
+		return &core.Block{Width: 1}, nil
+	}
 	var block *core.Block
 	err := x.pass(batch, func() {
 		x.forgetPass()

@@ -34,32 +34,43 @@ func (s *Scorer) AddTo(w *Weights, inputs []core.Input, labels int) {
 }
 
 // Scores returns [pieces, labels], given the rows that [Discriminator] passes.
-func (s *Scorer) Scores(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
-	var dense []*core.Block
-	var parts, terms []torch.Tensor
+func (s *Scorer) Scores(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) (sum torch.Tensor) {
+	terms := s.terms(pieces, blocks, rows)
+	for _, form := range []core.Features{core.Sparse, core.Dense} {
+		for i, term := range terms {
+			if blocks[i].Form() == form && sum.IsZero() {
+				sum = term
+			} else if blocks[i].Form() == form {
+				sum = sum.Add(term)
+			}
+		}
+	}
+	return sum
+}
+
+// terms returns each block's part of the scores.
+func (s *Scorer) terms(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) []torch.Tensor {
+	var dense []int
+	var parts []torch.Tensor
+	terms := make([]torch.Tensor, len(blocks))
 	for i, b := range blocks {
 		if b.Form() == core.Sparse {
-			terms = append(terms, pieces.Spread(sparseProduct(b, s.tables[len(terms)])))
+			terms[i] = pieces.Spread(sparseProduct(b, s.tables[i-len(dense)]))
 		} else {
-			dense, parts = append(dense, b), append(parts, pieces.Align(b, rows[i]))
+			dense, parts = append(dense, i), append(parts, pieces.Align(b, rows[i]))
 		}
 	}
 	if s.LayerNorm && dense != nil {
 		parts = torch.Cat(1, parts...).LayerNorm(torch.Tensor{}, torch.Tensor{}, 1e-5).Split(1, s.widths...)
 	}
 	// The product is taken block by block, so that zeroing costs a number a label and not a block's width.
-	for i, b := range dense {
-		own := torch.Call("linear", parts[i], s.u.Split(1, s.widths...)[i])
-		if s.ZeroUnknown && b.Known != nil {
-			own = own.Mul(pieces.Spread(indicator(b.Known).To(own.Device())))
+	for k, i := range dense {
+		terms[i] = torch.Call("linear", parts[k], s.u.Split(1, s.widths...)[k])
+		if known := blocks[i].Known; s.ZeroUnknown && known != nil {
+			terms[i] = terms[i].Mul(pieces.Spread(indicator(known).To(terms[i].Device())))
 		}
-		terms = append(terms, own)
 	}
-	sum := terms[0]
-	for _, term := range terms[1:] {
-		sum = sum.Add(term)
-	}
-	return sum
+	return terms
 }
 
 // sparseProduct returns a sparse block times table [width, labels].

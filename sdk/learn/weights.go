@@ -1,6 +1,6 @@
 // Package learn gives a component everything about learning by gradient except its
-// forward pass. Embed [Extractor] or [Discriminator], add weights in Fit and Load,
-// and wrap the forward pass in the embedded type's method.
+// forward pass. Most need only [Semantic], [Statistical] or [Classifier]. One that saves
+// itself in its own way, or has a loss of another kind, embeds [Extractor] or [Discriminator].
 package learn
 
 import (
@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk/torch"
@@ -86,6 +87,14 @@ func (w *Weights) Add(name string, role Role, first torch.Tensor) torch.Tensor {
 	}
 	added.value = value.Keep()
 	return added.value
+}
+
+// Replace gives a weight of a loaded component a new value, of any shape, and returns it as Add does.
+func (w *Weights) Replace(name string, value torch.Tensor) torch.Tensor {
+	x := w.all[slices.IndexFunc(w.all, func(x *weight) bool { return x.name == name })]
+	x.value.Free()
+	x.value = value.To(w.Device).Keep()
+	return x.value
 }
 
 // saved returns the weights that a model needs.

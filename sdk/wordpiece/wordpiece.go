@@ -130,3 +130,12 @@ func (t *Tokenizer) Pieces(word string) []int {
 	t.cache[word] = ids
 	return ids
 }
+
+// Spell returns a word's pieces as the vocabulary writes them.
+func (t *Tokenizer) Spell(word string) (pieces []string) {
+	for _, id := range t.Pieces(word) {
+		piece, _ := t.pieces.IdToToken(id)
+		pieces = append(pieces, piece)
+	}
+	return pieces
+}

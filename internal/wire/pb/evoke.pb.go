@@ -758,6 +758,7 @@ type Features struct {
 	Batch         *Batch                 `protobuf:"bytes,1,opt,name=batch,proto3" json:"batch,omitempty"`
 	Blocks        []*Block               `protobuf:"bytes,2,rep,name=blocks,proto3" json:"blocks,omitempty"`
 	Slots         []int32                `protobuf:"varint,3,rep,packed,name=slots,proto3" json:"slots,omitempty"`
+	Words         []int32                `protobuf:"varint,4,rep,packed,name=words,proto3" json:"words,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -813,6 +814,65 @@ func (x *Features) GetSlots() []int32 {
 	return nil
 }
 
+func (x *Features) GetWords() []int32 {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+type Question struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Words         []string               `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
+	Columns       []int32                `protobuf:"varint,2,rep,packed,name=columns,proto3" json:"columns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Question) Reset() {
+	*x = Question{}
+	mi := &file_evoke_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Question) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Question) ProtoMessage() {}
+
+func (x *Question) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Question.ProtoReflect.Descriptor instead.
+func (*Question) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Question) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+func (x *Question) GetColumns() []int32 {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
 type Predictions struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Labels        []int32                `protobuf:"varint,1,rep,packed,name=labels,proto3" json:"labels,omitempty"`
@@ -823,7 +883,7 @@ type Predictions struct {
 
 func (x *Predictions) Reset() {
 	*x = Predictions{}
-	mi := &file_evoke_proto_msgTypes[14]
+	mi := &file_evoke_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -835,7 +895,7 @@ func (x *Predictions) String() string {
 func (*Predictions) ProtoMessage() {}
 
 func (x *Predictions) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[14]
+	mi := &file_evoke_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -848,7 +908,7 @@ func (x *Predictions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Predictions.ProtoReflect.Descriptor instead.
 func (*Predictions) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{14}
+	return file_evoke_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Predictions) GetLabels() []int32 {
@@ -876,7 +936,7 @@ type Tensor struct {
 
 func (x *Tensor) Reset() {
 	*x = Tensor{}
-	mi := &file_evoke_proto_msgTypes[15]
+	mi := &file_evoke_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +948,7 @@ func (x *Tensor) String() string {
 func (*Tensor) ProtoMessage() {}
 
 func (x *Tensor) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[15]
+	mi := &file_evoke_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +961,7 @@ func (x *Tensor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tensor.ProtoReflect.Descriptor instead.
 func (*Tensor) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{15}
+	return file_evoke_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Tensor) GetValues() []byte {
@@ -934,7 +994,7 @@ type Configured struct {
 
 func (x *Configured) Reset() {
 	*x = Configured{}
-	mi := &file_evoke_proto_msgTypes[16]
+	mi := &file_evoke_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -946,7 +1006,7 @@ func (x *Configured) String() string {
 func (*Configured) ProtoMessage() {}
 
 func (x *Configured) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[16]
+	mi := &file_evoke_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -959,7 +1019,7 @@ func (x *Configured) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Configured.ProtoReflect.Descriptor instead.
 func (*Configured) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{16}
+	return file_evoke_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Configured) GetSharesMemory() bool {
@@ -980,7 +1040,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_evoke_proto_msgTypes[17]
+	mi := &file_evoke_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -992,7 +1052,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[17]
+	mi := &file_evoke_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1005,7 +1065,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{17}
+	return file_evoke_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Report) GetLoss() float64 {
@@ -1029,30 +1089,31 @@ func (x *Report) GetGradients() []*Tensor {
 	return nil
 }
 
-type Update struct {
+type Descent struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Rate          float64                `protobuf:"fixed64,1,opt,name=rate,proto3" json:"rate,omitempty"`
 	WeightDecay   float64                `protobuf:"fixed64,2,opt,name=weight_decay,json=weightDecay,proto3" json:"weight_decay,omitempty"`
 	Scale         float64                `protobuf:"fixed64,3,opt,name=scale,proto3" json:"scale,omitempty"`
+	Plain         bool                   `protobuf:"varint,4,opt,name=plain,proto3" json:"plain,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Update) Reset() {
-	*x = Update{}
-	mi := &file_evoke_proto_msgTypes[18]
+func (x *Descent) Reset() {
+	*x = Descent{}
+	mi := &file_evoke_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Update) String() string {
+func (x *Descent) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Update) ProtoMessage() {}
+func (*Descent) ProtoMessage() {}
 
-func (x *Update) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[18]
+func (x *Descent) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1063,30 +1124,37 @@ func (x *Update) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Update.ProtoReflect.Descriptor instead.
-func (*Update) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{18}
+// Deprecated: Use Descent.ProtoReflect.Descriptor instead.
+func (*Descent) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{19}
 }
 
-func (x *Update) GetRate() float64 {
+func (x *Descent) GetRate() float64 {
 	if x != nil {
 		return x.Rate
 	}
 	return 0
 }
 
-func (x *Update) GetWeightDecay() float64 {
+func (x *Descent) GetWeightDecay() float64 {
 	if x != nil {
 		return x.WeightDecay
 	}
 	return 0
 }
 
-func (x *Update) GetScale() float64 {
+func (x *Descent) GetScale() float64 {
 	if x != nil {
 		return x.Scale
 	}
 	return 0
+}
+
+func (x *Descent) GetPlain() bool {
+	if x != nil {
+		return x.Plain
+	}
+	return false
 }
 
 var File_evoke_proto protoreflect.FileDescriptor
@@ -1148,11 +1216,15 @@ const file_evoke_proto_rawDesc = "" +
 	"\x06pieces\x18\x03 \x03(\x05R\x06pieces\x12\x14\n" +
 	"\x05known\x18\x04 \x03(\bR\x05known\x12\x12\n" +
 	"\x04ends\x18\x05 \x01(\fR\x04ends\x12\x18\n" +
-	"\acolumns\x18\x06 \x01(\fR\acolumns\"p\n" +
+	"\acolumns\x18\x06 \x01(\fR\acolumns\"\x86\x01\n" +
 	"\bFeatures\x12%\n" +
 	"\x05batch\x18\x01 \x01(\v2\x0f.evoke.v1.BatchR\x05batch\x12'\n" +
 	"\x06blocks\x18\x02 \x03(\v2\x0f.evoke.v1.BlockR\x06blocks\x12\x14\n" +
-	"\x05slots\x18\x03 \x03(\x05R\x05slots\"=\n" +
+	"\x05slots\x18\x03 \x03(\x05R\x05slots\x12\x14\n" +
+	"\x05words\x18\x04 \x03(\x05R\x05words\":\n" +
+	"\bQuestion\x12\x14\n" +
+	"\x05words\x18\x01 \x03(\tR\x05words\x12\x18\n" +
+	"\acolumns\x18\x02 \x03(\x05R\acolumns\"=\n" +
 	"\vPredictions\x12\x16\n" +
 	"\x06labels\x18\x01 \x03(\x05R\x06labels\x12\x16\n" +
 	"\x06scores\x18\x02 \x03(\x02R\x06scores\"L\n" +
@@ -1166,11 +1238,12 @@ const file_evoke_proto_rawDesc = "" +
 	"\x06Report\x12\x12\n" +
 	"\x04loss\x18\x01 \x01(\x01R\x04loss\x12!\n" +
 	"\fsquared_norm\x18\x02 \x01(\x01R\vsquaredNorm\x12.\n" +
-	"\tgradients\x18\x03 \x03(\v2\x10.evoke.v1.TensorR\tgradients\"U\n" +
-	"\x06Update\x12\x12\n" +
+	"\tgradients\x18\x03 \x03(\v2\x10.evoke.v1.TensorR\tgradients\"l\n" +
+	"\aDescent\x12\x12\n" +
 	"\x04rate\x18\x01 \x01(\x01R\x04rate\x12!\n" +
 	"\fweight_decay\x18\x02 \x01(\x01R\vweightDecay\x12\x14\n" +
-	"\x05scale\x18\x03 \x01(\x01R\x05scale2\x9f\x05\n" +
+	"\x05scale\x18\x03 \x01(\x01R\x05scale\x12\x14\n" +
+	"\x05plain\x18\x04 \x01(\bR\x05plain2\xad\x06\n" +
 	"\x06Plugin\x12+\n" +
 	"\bDescribe\x12\x0f.evoke.v1.Empty\x1a\x0e.evoke.v1.Json\x121\n" +
 	"\tConfigure\x12\x0e.evoke.v1.Json\x1a\x14.evoke.v1.Configured\x12.\n" +
@@ -1182,11 +1255,14 @@ const file_evoke_proto_rawDesc = "" +
 	"\aExtract\x12\x0f.evoke.v1.Batch\x1a\x0f.evoke.v1.Block\x122\n" +
 	"\x05Label\x12\x12.evoke.v1.Features\x1a\x15.evoke.v1.Predictions\x12,\n" +
 	"\x04Loss\x12\x12.evoke.v1.Features\x1a\x10.evoke.v1.Report\x12.\n" +
-	"\bBackward\x12\x10.evoke.v1.Tensor\x1a\x10.evoke.v1.Report\x12)\n" +
-	"\x04Step\x12\x10.evoke.v1.Update\x1a\x0f.evoke.v1.Empty\x12/\n" +
+	"\bBackward\x12\x10.evoke.v1.Tensor\x1a\x10.evoke.v1.Report\x12*\n" +
+	"\x04Step\x12\x11.evoke.v1.Descent\x1a\x0f.evoke.v1.Empty\x12/\n" +
 	"\n" +
 	"Checkpoint\x12\x10.evoke.v1.Folder\x1a\x0f.evoke.v1.Empty\x12,\n" +
-	"\aRestore\x12\x10.evoke.v1.Folder\x1a\x0f.evoke.v1.EmptyB-Z+github.com/evoke-nlp/evoke/internal/wire/pbb\x06proto3"
+	"\aRestore\x12\x10.evoke.v1.Folder\x1a\x0f.evoke.v1.Empty\x12-\n" +
+	"\aExplain\x12\x12.evoke.v1.Features\x1a\x0e.evoke.v1.Json\x12-\n" +
+	"\aTestify\x12\x12.evoke.v1.Question\x1a\x0e.evoke.v1.Json\x12-\n" +
+	"\x06Update\x12\x0f.evoke.v1.Batch\x1a\x10.evoke.v1.Notice0\x01B-Z+github.com/evoke-nlp/evoke/internal/wire/pbb\x06proto3"
 
 var (
 	file_evoke_proto_rawDescOnce sync.Once
@@ -1200,7 +1276,7 @@ func file_evoke_proto_rawDescGZIP() []byte {
 	return file_evoke_proto_rawDescData
 }
 
-var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_evoke_proto_goTypes = []any{
 	(*Empty)(nil),       // 0: evoke.v1.Empty
 	(*Json)(nil),        // 1: evoke.v1.Json
@@ -1216,17 +1292,18 @@ var file_evoke_proto_goTypes = []any{
 	(*Batch)(nil),       // 11: evoke.v1.Batch
 	(*Block)(nil),       // 12: evoke.v1.Block
 	(*Features)(nil),    // 13: evoke.v1.Features
-	(*Predictions)(nil), // 14: evoke.v1.Predictions
-	(*Tensor)(nil),      // 15: evoke.v1.Tensor
-	(*Configured)(nil),  // 16: evoke.v1.Configured
-	(*Report)(nil),      // 17: evoke.v1.Report
-	(*Update)(nil),      // 18: evoke.v1.Update
-	nil,                 // 19: evoke.v1.Sentence.LayersEntry
-	nil,                 // 20: evoke.v1.Layers.LayersEntry
+	(*Question)(nil),    // 14: evoke.v1.Question
+	(*Predictions)(nil), // 15: evoke.v1.Predictions
+	(*Tensor)(nil),      // 16: evoke.v1.Tensor
+	(*Configured)(nil),  // 17: evoke.v1.Configured
+	(*Report)(nil),      // 18: evoke.v1.Report
+	(*Descent)(nil),     // 19: evoke.v1.Descent
+	nil,                 // 20: evoke.v1.Sentence.LayersEntry
+	nil,                 // 21: evoke.v1.Layers.LayersEntry
 }
 var file_evoke_proto_depIdxs = []int32{
-	19, // 0: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
-	20, // 1: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
+	20, // 0: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
+	21, // 1: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
 	4,  // 2: evoke.v1.FitRequest.setting:type_name -> evoke.v1.Setting
 	5,  // 3: evoke.v1.FitRequest.sentences:type_name -> evoke.v1.Sentence
 	8,  // 4: evoke.v1.FitRequest.inputs:type_name -> evoke.v1.Input
@@ -1234,10 +1311,10 @@ var file_evoke_proto_depIdxs = []int32{
 	5,  // 6: evoke.v1.FitRequest.unlabelled:type_name -> evoke.v1.Sentence
 	4,  // 7: evoke.v1.LoadRequest.setting:type_name -> evoke.v1.Setting
 	5,  // 8: evoke.v1.Batch.sentences:type_name -> evoke.v1.Sentence
-	15, // 9: evoke.v1.Block.values:type_name -> evoke.v1.Tensor
+	16, // 9: evoke.v1.Block.values:type_name -> evoke.v1.Tensor
 	11, // 10: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
 	12, // 11: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
-	15, // 12: evoke.v1.Report.gradients:type_name -> evoke.v1.Tensor
+	16, // 12: evoke.v1.Report.gradients:type_name -> evoke.v1.Tensor
 	6,  // 13: evoke.v1.Sentence.LayersEntry.value:type_name -> evoke.v1.Layer
 	6,  // 14: evoke.v1.Layers.LayersEntry.value:type_name -> evoke.v1.Layer
 	0,  // 15: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
@@ -1250,26 +1327,32 @@ var file_evoke_proto_depIdxs = []int32{
 	11, // 22: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
 	13, // 23: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
 	13, // 24: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
-	15, // 25: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Tensor
-	18, // 26: evoke.v1.Plugin.Step:input_type -> evoke.v1.Update
+	16, // 25: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Tensor
+	19, // 26: evoke.v1.Plugin.Step:input_type -> evoke.v1.Descent
 	3,  // 27: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
 	3,  // 28: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
-	1,  // 29: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
-	16, // 30: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Configured
-	2,  // 31: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
-	2,  // 32: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
-	2,  // 33: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
-	0,  // 34: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
-	7,  // 35: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
-	12, // 36: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
-	14, // 37: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
-	17, // 38: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
-	17, // 39: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
-	0,  // 40: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
-	0,  // 41: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
-	0,  // 42: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
-	29, // [29:43] is the sub-list for method output_type
-	15, // [15:29] is the sub-list for method input_type
+	13, // 29: evoke.v1.Plugin.Explain:input_type -> evoke.v1.Features
+	14, // 30: evoke.v1.Plugin.Testify:input_type -> evoke.v1.Question
+	11, // 31: evoke.v1.Plugin.Update:input_type -> evoke.v1.Batch
+	1,  // 32: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
+	17, // 33: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Configured
+	2,  // 34: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
+	2,  // 35: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
+	2,  // 36: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
+	0,  // 37: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
+	7,  // 38: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
+	12, // 39: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
+	15, // 40: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
+	18, // 41: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
+	18, // 42: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
+	0,  // 43: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
+	0,  // 44: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
+	0,  // 45: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
+	1,  // 46: evoke.v1.Plugin.Explain:output_type -> evoke.v1.Json
+	1,  // 47: evoke.v1.Plugin.Testify:output_type -> evoke.v1.Json
+	2,  // 48: evoke.v1.Plugin.Update:output_type -> evoke.v1.Notice
+	32, // [32:49] is the sub-list for method output_type
+	15, // [15:32] is the sub-list for method input_type
 	15, // [15:15] is the sub-list for extension type_name
 	15, // [15:15] is the sub-list for extension extendee
 	0,  // [0:15] is the sub-list for field type_name
@@ -1286,7 +1369,7 @@ func file_evoke_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_evoke_proto_rawDesc), len(file_evoke_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -33,6 +33,9 @@ const (
 	Plugin_Step_FullMethodName       = "/evoke.v1.Plugin/Step"
 	Plugin_Checkpoint_FullMethodName = "/evoke.v1.Plugin/Checkpoint"
 	Plugin_Restore_FullMethodName    = "/evoke.v1.Plugin/Restore"
+	Plugin_Explain_FullMethodName    = "/evoke.v1.Plugin/Explain"
+	Plugin_Testify_FullMethodName    = "/evoke.v1.Plugin/Testify"
+	Plugin_Update_FullMethodName     = "/evoke.v1.Plugin/Update"
 )
 
 // PluginClient is the client API for Plugin service.
@@ -50,9 +53,12 @@ type PluginClient interface {
 	Label(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Predictions, error)
 	Loss(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Report, error)
 	Backward(ctx context.Context, in *Tensor, opts ...grpc.CallOption) (*Report, error)
-	Step(ctx context.Context, in *Update, opts ...grpc.CallOption) (*Empty, error)
+	Step(ctx context.Context, in *Descent, opts ...grpc.CallOption) (*Empty, error)
 	Checkpoint(ctx context.Context, in *Folder, opts ...grpc.CallOption) (*Empty, error)
 	Restore(ctx context.Context, in *Folder, opts ...grpc.CallOption) (*Empty, error)
+	Explain(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Json, error)
+	Testify(ctx context.Context, in *Question, opts ...grpc.CallOption) (*Json, error)
+	Update(ctx context.Context, in *Batch, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Notice], error)
 }
 
 type pluginClient struct {
@@ -200,7 +206,7 @@ func (c *pluginClient) Backward(ctx context.Context, in *Tensor, opts ...grpc.Ca
 	return out, nil
 }
 
-func (c *pluginClient) Step(ctx context.Context, in *Update, opts ...grpc.CallOption) (*Empty, error) {
+func (c *pluginClient) Step(ctx context.Context, in *Descent, opts ...grpc.CallOption) (*Empty, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Empty)
 	err := c.cc.Invoke(ctx, Plugin_Step_FullMethodName, in, out, cOpts...)
@@ -230,6 +236,45 @@ func (c *pluginClient) Restore(ctx context.Context, in *Folder, opts ...grpc.Cal
 	return out, nil
 }
 
+func (c *pluginClient) Explain(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Json, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Json)
+	err := c.cc.Invoke(ctx, Plugin_Explain_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *pluginClient) Testify(ctx context.Context, in *Question, opts ...grpc.CallOption) (*Json, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Json)
+	err := c.cc.Invoke(ctx, Plugin_Testify_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *pluginClient) Update(ctx context.Context, in *Batch, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Notice], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &Plugin_ServiceDesc.Streams[3], Plugin_Update_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[Batch, Notice]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Plugin_UpdateClient = grpc.ServerStreamingClient[Notice]
+
 // PluginServer is the server API for Plugin service.
 // All implementations must embed UnimplementedPluginServer
 // for forward compatibility.
@@ -245,9 +290,12 @@ type PluginServer interface {
 	Label(context.Context, *Features) (*Predictions, error)
 	Loss(context.Context, *Features) (*Report, error)
 	Backward(context.Context, *Tensor) (*Report, error)
-	Step(context.Context, *Update) (*Empty, error)
+	Step(context.Context, *Descent) (*Empty, error)
 	Checkpoint(context.Context, *Folder) (*Empty, error)
 	Restore(context.Context, *Folder) (*Empty, error)
+	Explain(context.Context, *Features) (*Json, error)
+	Testify(context.Context, *Question) (*Json, error)
+	Update(*Batch, grpc.ServerStreamingServer[Notice]) error
 	mustEmbedUnimplementedPluginServer()
 }
 
@@ -291,7 +339,7 @@ func (UnimplementedPluginServer) Loss(context.Context, *Features) (*Report, erro
 func (UnimplementedPluginServer) Backward(context.Context, *Tensor) (*Report, error) {
 	return nil, status.Error(codes.Unimplemented, "method Backward not implemented")
 }
-func (UnimplementedPluginServer) Step(context.Context, *Update) (*Empty, error) {
+func (UnimplementedPluginServer) Step(context.Context, *Descent) (*Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method Step not implemented")
 }
 func (UnimplementedPluginServer) Checkpoint(context.Context, *Folder) (*Empty, error) {
@@ -299,6 +347,15 @@ func (UnimplementedPluginServer) Checkpoint(context.Context, *Folder) (*Empty, e
 }
 func (UnimplementedPluginServer) Restore(context.Context, *Folder) (*Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method Restore not implemented")
+}
+func (UnimplementedPluginServer) Explain(context.Context, *Features) (*Json, error) {
+	return nil, status.Error(codes.Unimplemented, "method Explain not implemented")
+}
+func (UnimplementedPluginServer) Testify(context.Context, *Question) (*Json, error) {
+	return nil, status.Error(codes.Unimplemented, "method Testify not implemented")
+}
+func (UnimplementedPluginServer) Update(*Batch, grpc.ServerStreamingServer[Notice]) error {
+	return status.Error(codes.Unimplemented, "method Update not implemented")
 }
 func (UnimplementedPluginServer) mustEmbedUnimplementedPluginServer() {}
 func (UnimplementedPluginServer) testEmbeddedByValue()                {}
@@ -499,7 +556,7 @@ func _Plugin_Backward_Handler(srv interface{}, ctx context.Context, dec func(int
 }
 
 func _Plugin_Step_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(Update)
+	in := new(Descent)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
@@ -511,7 +568,7 @@ func _Plugin_Step_Handler(srv interface{}, ctx context.Context, dec func(interfa
 		FullMethod: Plugin_Step_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(PluginServer).Step(ctx, req.(*Update))
+		return srv.(PluginServer).Step(ctx, req.(*Descent))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -551,6 +608,53 @@ func _Plugin_Restore_Handler(srv interface{}, ctx context.Context, dec func(inte
 	}
 	return interceptor(ctx, in, info, handler)
 }
+
+func _Plugin_Explain_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Features)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServer).Explain(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Plugin_Explain_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServer).Explain(ctx, req.(*Features))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Plugin_Testify_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Question)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServer).Testify(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Plugin_Testify_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServer).Testify(ctx, req.(*Question))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Plugin_Update_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(Batch)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(PluginServer).Update(m, &grpc.GenericServerStream[Batch, Notice]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Plugin_UpdateServer = grpc.ServerStreamingServer[Notice]
 
 // Plugin_ServiceDesc is the grpc.ServiceDesc for Plugin service.
 // It's only intended for direct use with grpc.RegisterService,
@@ -603,6 +707,14 @@ var Plugin_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Restore",
 			Handler:    _Plugin_Restore_Handler,
 		},
+		{
+			MethodName: "Explain",
+			Handler:    _Plugin_Explain_Handler,
+		},
+		{
+			MethodName: "Testify",
+			Handler:    _Plugin_Testify_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
@@ -618,6 +730,11 @@ var Plugin_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Load",
 			Handler:       _Plugin_Load_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Update",
+			Handler:       _Plugin_Update_Handler,
 			ServerStreams: true,
 		},
 	},

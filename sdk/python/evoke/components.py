@@ -1,24 +1,79 @@
 """What a plugin's author sees. The names mean what they do in the Go package core."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Literal, TypeVar
+
+from evoke.options import declared
+
+C = TypeVar("C", bound="Component")
 
 
 @dataclass
 class Sentence:
     words: list[str]
-    offsets: list[tuple[int, int]]  # code points of the document; the end is excluded
-    layers: dict[str, list[str]]  # from the annotators before this one
+    offsets: list[tuple[int, int]] = field(default_factory=list)  # code points of the document; the end is excluded
+    layers: dict[str, list[str]] = field(default_factory=dict)  # from the annotators before this component
+    # Only sentences of the training set have labels. 0 is O; type t, counted from 1, has 2t-1 for B and 2t for I.
+    labels: list[int] = field(default_factory=list)
+    document: int = 0  # tells the documents of the training set apart
 
 
-class Annotator(ABC):
-    """Adds layers to sentences. The first line of a subclass's docstring describes the plugin."""
+@dataclass
+class Setting:
+    types: list[str]  # the event types; type t is at t-1
+    seed: int = 0
+    device: str = "cpu"
+    width: int = 0  # for a discriminator: that of a word's features
+    folder: Path | None = None  # when a model is loaded: where its save wrote
+
+    @property
+    def labels(self) -> int:
+        """How many labels a word can have."""
+        return 2 * len(self.types) + 1
+
+
+class Component:
+    """The first line of a subclass's docstring describes the plugin. Its options are set before its __init__ runs."""
 
     name: ClassVar[str]
     version: ClassVar[str] = ""
+    needs: ClassVar[list[str]] = []  # the layers that it reads
+
+    # What study has found, in a form that JSON can hold. It is saved with the model.
+    state: Any = None
+
+    @classmethod
+    def configured(cls: type[C], **values: bool | float | str) -> C:
+        """Makes a component with these options, and the defaults of the others."""
+        options = declared(cls)
+        if unknown := values.keys() - options.keys():
+            raise TypeError(f"{cls.name} has no option {min(unknown)}; it has: {', '.join(options)}")
+        component = cls.__new__(cls)
+        vars(component).update({name: type(o.default)(values.get(name, o.default)) for name, o in options.items()})
+        cls.__init__(component)
+        return component
+
+    def study(self, sentences: list[Sentence], setting: Setting) -> None:
+        """Draws on the training set, and keeps what it finds in self.state."""
+
+
+class Annotator(Component, ABC):
+    """Adds layers to sentences."""
+
     layers: ClassVar[list[str]]
 
     @abstractmethod
     def annotate(self, sentences: list[Sentence]) -> dict[str, list[str]]:
         """Returns each layer, with a value for every word of the sentences in order."""
+
+
+class Extractor(Component, ABC):
+    """Gives words features by name. A name that never occurs in training could have no weight, and is left out."""
+
+    kind: ClassVar[Literal["semantic", "statistical"]] = "semantic"
+
+    @abstractmethod
+    def extract(self, sentence: Sentence) -> list[dict[str, float]]:
+        """Returns the features of each word."""

@@ -1,0 +1,55 @@
+package statistics
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk/torch"
+)
+
+// Testify gives each word's counts, and the factor of Eq. (7).
+func (x *statistics) Testify(_ context.Context, words []string, _ []int32) (t core.Testimony, err error) {
+	if x.Features == "vector" {
+		return t, nil
+	}
+	for _, word := range words {
+		counts, n := make([]int, x.counts.Types), 0
+		if id, seen := x.counts.ids[x.counts.key(word)]; seen {
+			for _, tally := range x.counts.ByType[id] {
+				counts[tally[0]], n = tally[1], n+tally[1]
+			}
+		}
+		weight := min(1, float64(n))
+		if x.Rescale {
+			weight = min(1, float64(n)/x.TrustedCount)
+		}
+		t.Counts, t.Weights = append(t.Counts, counts), append(t.Weights, weight)
+	}
+	return t, nil
+}
+
+// Update adds to the counts, and gives each new word its vector.
+func (x *statistics) Update(ctx context.Context, sentences []core.Sentence) (err error) {
+	old := len(x.counts.Words)
+	x.counts.add(sentences)
+	x.pages = nil
+	added, source := x.counts.Words[old:], x.others
+	if len(added) == 0 || !x.usesVectors() {
+		return nil
+	}
+	if source == nil {
+		if source, err = x.openSource(ctx); err != nil {
+			return fmt.Errorf("new words need the vectors that it was trained with (if they have moved, set its option vectors or model): %w", err)
+		}
+	}
+	D := x.counts.Dimension
+	if source.width() != D {
+		return fmt.Errorf("the vectors are %d wide, but it was trained with vectors %d wide", source.width(), D)
+	}
+	vectors, _ := lookUp(source, added)
+	return torch.Do(func() {
+		parts := x.vectors.Detach().Split(0, old, 1) // the last row is that of zeros
+		x.vectors = x.Replace("vectors", torch.Cat(0, parts[0], torch.FromFloats(vectors, len(added), D).To(x.Device), parts[1]))
+	})
+}
