@@ -2,10 +2,13 @@ package host_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/examples/news"
@@ -39,4 +42,43 @@ func Example() {
 	fmt.Println(tagged[0].Triggers[0].Text, tagged[0].Triggers[0].Type)
 	check(model.Close())
 	// Output: died Die
+}
+
+// A loaded model may be used from many goroutines at once.
+func ExampleHost_Load() {
+	ctx, h := context.Background(), host.Host{Plugins: plugins.Builtin()}
+	model, err := h.Load(ctx, "testdata/released/1/memorize")
+	if err != nil {
+		log.Fatal(err)
+	}
+	var group errgroup.Group
+	for _, text := range []string{"Rebels attacked at dawn.", "The town was attacked."} {
+		group.Go(func() error {
+			tagged, err := model.Tag(ctx, core.Document{Text: text})
+			if err == nil {
+				fmt.Println(tagged[0].Triggers[0].Start, tagged[0].Triggers[0].Type)
+			}
+			return err
+		})
+	}
+	if err := errors.Join(group.Wait(), model.Close()); err != nil {
+		log.Fatal(err)
+	}
+	// Unordered output:
+	// 7 Attack
+	// 13 Attack
+}
+
+func ExampleModel_Explain() {
+	ctx, h := context.Background(), host.Host{Plugins: plugins.Builtin()}
+	model, err := h.Load(ctx, "testdata/released/1/crf")
+	if err != nil {
+		log.Fatal(err)
+	}
+	words, err := model.Explain(ctx, core.Document{Text: "Two men attacked."}, host.Focus{Words: []string{"attacked"}})
+	if err := errors.Join(err, model.Close()); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(words[0].Leading[0].Type, "leads", words[0].Leading[1].Label, "thanks to", words[0].Margin.Sources[0].Name)
+	// Output: Attack leads O thanks to lexical
 }

@@ -87,7 +87,8 @@ func (s *shelf) put(sentences []core.Sentence, block *core.Block) error {
 	}
 	for i, own := range block.Split(sentences) {
 		kept := shelved{own, s.end, len(own.Values)}
-		s.sentences[shelfKey(sentences[i])], s.end, own.Values = kept, s.end+4*int64(kept.values), nil
+		own.Values, own.Columns, own.Pieces, own.Known = nil, slices.Clone(own.Columns), slices.Clone(own.Pieces), slices.Clone(own.Known)
+		s.sentences[shelfKey(sentences[i])], s.end = kept, s.end+4*int64(kept.values)
 	}
 	return nil
 }

@@ -85,6 +85,11 @@ func (c *comparison) execute(ctx context.Context) error {
 		fmt.Print(t)
 		return nil
 	}
+	if !c.reportOnly {
+		if err := experiment.Prepare(ctx, &c.host, store.Missing(plan)); err != nil {
+			return err
+		}
+	}
 	if err := store.Create(); err != nil {
 		return err
 	}

@@ -24,7 +24,12 @@ func TestScaffoldsInPython(t *testing.T) {
 	s := newShell(t)
 	s.withPython()
 	s.scaffolds("python", "sed -i s/4096/2048/ evoke_plugin_endings.py")
+}
 
+func TestMistakesInAPythonPlugin(t *testing.T) {
+	s := newShell(t)
+	s.withPython()
+	s.run("evoke plugins new my-statistical --lang python --kind statistical; cd ../my-statistical; pip install ./evoke-sdk -e .")
 	// The plugin is installed in place, so each edit shows at once.
 	edit := func(from, to, command string) string {
 		return s.run("cd ../my-statistical; cp evoke_plugin_my_statistical.py kept; sed -i '" + "s/" + from + "/" + to + "/' evoke_plugin_my_statistical.py\n" + command + "; mv kept evoke_plugin_my_statistical.py")

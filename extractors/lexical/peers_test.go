@@ -18,7 +18,7 @@ func TestFeaturesOfSpacysParses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	process, err := wire.Start(command)
+	process, err := wire.Start(t.Context(), command)
 	if err != nil {
 		t.Fatal(err)
 	}

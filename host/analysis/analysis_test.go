@@ -207,3 +207,20 @@ func TestVerdicts(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+// testdata/released holds experiments that earlier releases ran, by format. Add to them, but never run them again.
+func TestTheRunsOfEarlierReleasesStillCount(t *testing.T) {
+	h := &host.Host{Plugins: plugins.Builtin(), Presets: plugins.Presets()}
+	plan, err := experiment.Load(t.Context(), h, "testdata/released/1/experiment.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	results, err := Analyse(plan, experiment.Store{Dir: "testdata/released/1"})
+	if err != nil || len(results.Missing) > 0 {
+		t.Fatalf("%v: %+v", err, results)
+	}
+	m := results.Datasets[0].Systems[0].Measures
+	if got, want := []float64{m[F1].Mean, m[SwapKept].Mean}, []float64{2. / 3, 0.5}; !cmp.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

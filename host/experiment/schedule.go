@@ -15,10 +15,25 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host"
 )
 
 // Missing returns the runs of a plan that have not finished.
 func (s Store) Missing(plan *Plan) []*Run { return slices.DeleteFunc(slices.Clone(plan.Runs), s.Done) }
+
+// Prepare finds or installs what the runs need, so that a wrong name shows before any of them starts.
+func Prepare(ctx context.Context, h *host.Host, runs []*Run) error {
+	seen := map[string]bool{}
+	for _, run := range runs {
+		if components := digest(run.Spec.Pipeline.Components()); !seen[components] {
+			seen[components] = true
+			if err := h.Prepare(ctx, run.pipeline); err != nil {
+				return fmt.Errorf("%s: %w", run.Label, err)
+			}
+		}
+	}
+	return nil
+}
 
 // Complete calls make for each missing run, so many at a time. Those that another process
 // is making are left until last. A run that fails does not stop the others: the error

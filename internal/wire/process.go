@@ -64,6 +64,8 @@ func Start(ctx context.Context, command []string) (_ *Process, err error) {
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		RunnerFunc: func(_ hclog.Logger, asked *exec.Cmd, sockets string) (runner.Runner, error) {
 			cmd := p.child.cmd
+			// Python then holds back an early print until its SDK has set standard output aside.
+			asked.Env = append(asked.Env, "PYTHONUNBUFFERED=")
 			if p.child.sockets, cmd.Env = sockets, asked.Env; shared().region != nil {
 				cmd.ExtraFiles, cmd.Env = []*os.File{shared().file}, append(cmd.Env, sharedVariable+"=1")
 			}

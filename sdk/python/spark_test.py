@@ -48,7 +48,11 @@ class Test(unittest.TestCase):
         for name in ("bin", "jars", "python", "RELEASE"):
             (home / name).symlink_to(Path(pyspark.__file__).parent / name)
         settings = ["spark.ui.enabled=false", "spark.sql.files.maxPartitionBytes=1m", "spark.sql.execution.arrow.maxRecordsPerBatch=80"]
-        settings += ["spark.driver.host=127.0.0.1", "spark.driver.extraJavaOptions=-XX:TieredStopAtLevel=1", "spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1"]
+        settings += [
+            "spark.driver.host=127.0.0.1",
+            "spark.driver.extraJavaOptions=-XX:TieredStopAtLevel=1",
+            "spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1",
+        ]
         command: list[Any] = [home / "bin/spark-submit", "--master", "local-cluster[2,1,1024]", *(f"--conf={setting}" for setting in settings)]
         command += ["--files", f"{EVOKE},{counting}", "--archives", f"{folder}/model.tgz#model", "--py-files", folder / "evoke.zip"]
         command += [ROOT / "examples/spark/tag.py", folder / "in", folder / "out", "--model", "model", "--evoke", "./counting"]

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func (x *gazetteer) Fit(context.Context, core.Setting, *core.TrainingSet) error 
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
 	x.classes = map[string][]string{}
-	for i, line := range strings.Split(string(data), "\n") {
+	for i, line := range regexp.MustCompile(`\r\n?|\n`).Split(string(data), -1) {
 		class, phrase, _ := strings.Cut(line, ":")
 		key := ""
 		for _, s := range segment.Sentences(core.Document{Text: phrase}) {
@@ -50,6 +51,9 @@ func (x *gazetteer) Fit(context.Context, core.Setting, *core.TrainingSet) error 
 		} else if key != "" && !slices.Contains(x.classes[key], class) {
 			x.classes[key] = append(x.classes[key], class)
 		}
+	}
+	if err == nil && len(x.classes) == 0 {
+		return core.Faultf(x.List, 0, "the list is empty")
 	}
 	return err
 }

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import torch
 
 from evoke.components import Component, Sentence, Setting
-
-if TYPE_CHECKING:
-    from evoke.service import Service
 
 
 @dataclass
@@ -31,12 +28,6 @@ class Module(Component, torch.nn.Module):
 
     def save(self, folder: Path) -> None:
         """Writes any files that build will need, beyond self.state and the weights. They come back in setting.folder."""
-
-    @classmethod
-    def service(cls) -> "Service[Any]":
-        from evoke import training
-
-        return training.DiscriminatorService(cls) if issubclass(cls, Discriminator) else training.ExtractorService(cls)
 
 
 class Extractor(Module):

@@ -14,6 +14,12 @@ class Option:
     default: Any
     fields: dict[str, Any]  # the rest of the Go type core.Option
 
+    def __get__(self, instance: object, owner: type) -> "Option":
+        """A component's own value comes first. Without one, a module may have put a layer under this name."""
+        if instance is not None:
+            raise AttributeError("an option has a value only in a component that the host, or configured, has made")
+        return self
+
 
 def option(
     default: T,

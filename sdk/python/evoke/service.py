@@ -130,7 +130,10 @@ def service_of(plugin: type[Component]) -> Service[Any]:
         return AnnotatorService(plugin)
     if issubclass(plugin, Extractor):
         return FeatureService(plugin)
-    if not hasattr(plugin, "service"):  # which keeps PyTorch out of the plugins that do not need it
-        raise TypeError("a plugin is a subclass of evoke.Annotator, evoke.Extractor, evoke.nn.Extractor or evoke.nn.Discriminator")
-    service: Service[Any] = plugin.service()
-    return service
+    from evoke import nn, training  # only now, since the plugins above need no PyTorch
+
+    if issubclass(plugin, nn.Extractor):
+        return training.ExtractorService(plugin)
+    if issubclass(plugin, nn.Discriminator):
+        return training.DiscriminatorService(plugin)
+    raise TypeError("a plugin is a subclass of evoke.Annotator, evoke.Extractor, evoke.nn.Extractor or evoke.nn.Discriminator")

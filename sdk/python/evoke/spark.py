@@ -12,7 +12,7 @@ from typing import Any
 import pandas
 from pyspark import TaskContext
 from pyspark.sql import DataFrame
-from pyspark.sql.functions import pandas_udf
+from pyspark.sql.functions import pandas_udf  # type: ignore[attr-defined]  # its stubs lack it
 from pyspark.sql.types import StringType
 
 TRIGGERS = "array<struct<start: int, end: int, text: string, type: string, score: double>>"
@@ -36,7 +36,7 @@ def with_triggers(frame: DataFrame, model: str, text: str = "text", output: str 
         for texts in batches:
             yield pandas.Series(tag_texts(command, [each if isinstance(each, str) else None for each in texts]), dtype=object)
 
-    udf = pandas_udf(tag, TRIGGERS)  # type: ignore[call-overload]
+    udf = pandas_udf(tag, TRIGGERS)
     return frame.withColumn(output, udf.asNondeterministic()(column))  # so that the optimizer does not call it twice for a row
 
 

@@ -109,7 +109,7 @@ class ModuleService(Service[M]):
         return torch.from_numpy(numpy.frombuffer(message.values, numpy.float32).copy()).to(self.component.device)
 
 
-class ExtractorService(ModuleService[Any]):
+class ExtractorService(ModuleService[nn.Extractor]):
     def abilities(self) -> Reply:
         return {"kind": self.plugin.kind, "gives": "dense", "fits": True, "learns": True}
 
@@ -134,7 +134,7 @@ class ExtractorService(ModuleService[Any]):
         return {"loss": 0 if rows.loss is None else rows.loss.item(), "squared_norm": self.squared_norm()}
 
 
-class DiscriminatorService(ModuleService[Any]):
+class DiscriminatorService(ModuleService[nn.Discriminator]):
     def abilities(self) -> Reply:
         return {"kind": "discriminator", "takes": ["dense"], "fits": True, "learns": True, "explains": self.plugin.explain is not nn.Discriminator.explain}
 
@@ -172,7 +172,10 @@ class DiscriminatorService(ModuleService[Any]):
             with torch.no_grad():
                 shares, rest = self.component.explain(features[word], label, rival)
             parts = [{"block": i, "column": -1, "value": float(own.sum())} for i, own in enumerate(shares.split([b.width for b in request.blocks]))]
-            margin = {"value": float(scores[word, label] - scores[word, rival]), "parts": [*parts, {"block": -1, "column": -1, "note": "bias", "value": float(rest)}]}
+            margin = {
+                "value": float(scores[word, label] - scores[word, rival]),
+                "parts": [*parts, {"block": -1, "column": -1, "note": "bias", "value": float(rest)}],
+            }
             leading = [{"label": each, "score": p} for each, p in zip(ranked.indices.tolist(), ranked.values.tolist(), strict=True)]
             explanations.append({"leading": leading, "margins": [margin]})
         return {"data": json.dumps(explanations).encode()}
