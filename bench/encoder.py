@@ -9,19 +9,19 @@ import json
 import sys
 
 import torch
-from transformers import AutoTokenizer, BertModel
+from transformers import AutoModel, AutoTokenizer
 
 
 def main(task: str, model: str) -> None:
     given = json.load(sys.stdin)
-    tokenizer = AutoTokenizer.from_pretrained(model)
+    tokenizer = AutoTokenizer.from_pretrained(model, add_prefix_space=True)
     if task == "pieces":
         backend = tokenizer.backend_tokenizer
         backend.no_padding()
         backend.no_truncation()
         json.dump([e.ids for e in backend.encode_batch(given, add_special_tokens=False)], sys.stdout)
         return
-    bert = BertModel.from_pretrained(model).eval()
+    bert = AutoModel.from_pretrained(model).eval()
     with torch.inference_mode():
         states = [bert(**tokenizer(words, is_split_into_words=True, return_tensors="pt")).last_hidden_state for words in given]
     json.dump([h[0, 1:-1].flatten().tolist() for h in states], sys.stdout)

@@ -1,4 +1,4 @@
-"""Writes the tiny BERT that Evoke's tests train, and what PyTorch makes of five steps on it.
+"""Writes the tiny encoders that Evoke's tests train, and what PyTorch makes of five steps on the BERT.
 
 Usage: python bench/tiny.py internal/tiny/data
 """
@@ -12,7 +12,8 @@ from typing import Any
 import torch
 from s2jdn import S2JDN, Options, Sentence
 from safetensors.torch import save_file
-from transformers import BertConfig, BertModel
+from tokenizers import ByteLevelBPETokenizer
+from transformers import BertConfig, BertModel, RobertaConfig, RobertaModel
 
 # Each word has its label after a slash: 1 and 2 for the first type, 3 and 4 for the second.
 TRAIN = [
@@ -56,7 +57,28 @@ def write_encoder(folder: Path) -> None:
     (folder / "vocab.txt").write_text("\n".join(vocabulary) + "\n")
 
 
+def write_roberta(folder: Path) -> None:
+    """Writes a tiny RoBERTa, and beside it the pieces and the hidden states of one sentence."""
+    torch.manual_seed(0)
+    pieces = ByteLevelBPETokenizer()
+    pieces.train_from_iterator([text.replace("/", " ") for _, text in TRAIN] * 2 + ["aaaa aaaa"], 300, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
+    config = RobertaConfig(
+        vocab_size=pieces.get_vocab_size(), hidden_size=8, num_hidden_layers=2, num_attention_heads=2, intermediate_size=12,
+        max_position_embeddings=62, type_vocab_size=1, layer_norm_eps=1e-5,
+    )  # fmt: skip
+    roberta = RobertaModel(config, add_pooling_layer=False).eval()
+    for weight in roberta.parameters():
+        weight.data += 0.3 * torch.randn_like(weight)
+    roberta.save_pretrained(folder)
+    pieces.save(str(folder / "tokenizer.json"), pretty=False)
+    words = ["rebels", "attacked", "aaaaaaa", "it's", "Zoë🔥", "12,5", "."]
+    ids = [piece for word in words for piece in pieces.encode(" " + word).ids]
+    states = roberta(torch.tensor([[0, *ids, 2]])).last_hidden_state[0, 1:-1].flatten().tolist()
+    folder.with_suffix(".json").write_text(json.dumps({"words": words, "ids": ids, "states": [round(x, 6) for x in states]}) + "\n")
+
+
 def main(out: Path) -> None:
+    write_roberta(out / "roberta")
     torch.manual_seed(0)
     write_encoder(out / "bert")
     train = []

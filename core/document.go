@@ -38,6 +38,12 @@ type Document struct {
 	Extra map[string]json.RawMessage
 }
 
+// Surest returns a copy of the document with only the triggers whose score is at least the threshold.
+func (d Document) Surest(threshold float64) Document {
+	d.Triggers = slices.DeleteFunc(slices.Clone(d.Triggers), func(t Trigger) bool { return t.Score < threshold })
+	return d
+}
+
 // Tidy trims white space from both ends of each trigger, fills in its text, orders
 // the triggers by position and then type, and merges those with the same span and
 // type. The triggers must lie within the text.

@@ -74,6 +74,7 @@ type Testimony struct {
 // An Updater is a component whose state is counts, which can grow without training.
 type Updater interface {
 	Fitter
-	// Update, called after Load, adds labelled sentences. Save follows it.
+	// Update, called after Load, or after Fit and before any step, adds labelled sentences.
+	// They are from other documents than the training set's.
 	Update(ctx context.Context, sentences []Sentence) error
 }

@@ -18,6 +18,7 @@ type data struct {
 	types      core.Types
 	sentences  []core.Sentence
 	unlabelled []core.Sentence
+	extra      []core.Sentence // for the counts alone
 	dev        []core.Document // empty if there is nothing to choose an epoch by
 }
 
@@ -87,7 +88,9 @@ func prepareData(ctx context.Context, job *Job) (*data, error) {
 			d.unlabelled = append(d.unlabelled, segment.Sentences(doc)...)
 		}
 	}
-	return d, nil
+	var err error
+	d.extra, err = extraSentences(ctx, job, d)
+	return d, err
 }
 
 // HoldOut sets a share of the units aside, the same ones whatever the seed. It leaves

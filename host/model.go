@@ -69,13 +69,20 @@ func (m *Model) Types() core.Types { return slices.Clone(m.team.types) }
 func (m *Model) Training() Result { return m.training }
 
 // Tag returns copies of the documents, with predicted triggers in place of their own.
+// Their scores are calibrated, if the model's [Result] has a calibration.
 func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document, error) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if m.closed {
 		return nil, errClosed
 	}
-	return m.team.tag(ctx, docs)
+	tagged, err := m.team.tag(ctx, docs)
+	for _, d := range tagged {
+		for i := range d.Triggers {
+			d.Triggers[i].Score = m.training.Calibration.Apply(d.Triggers[i].Score)
+		}
+	}
+	return tagged, err
 }
 
 // Gold returns copies of labelled documents, with their types renamed as in training.

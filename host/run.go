@@ -32,15 +32,15 @@ type run struct {
 
 // train fits the team and trains it, leaving the model's files in r.Best.
 func (r *run) train(ctx context.Context) error {
-	if err := r.team.fit(ctx, r.data.sentences, r.data.unlabelled, r.job.Seed); err != nil {
+	if err := r.team.fit(ctx, r.data, r.job.Seed); err != nil {
 		return err
 	}
 	if !r.job.Pipeline.Learns() {
-		scores, err := r.score(ctx)
+		tagged, scores, err := r.score(ctx)
 		if err != nil {
 			return err
 		}
-		return r.keep(ctx, 0, scores)
+		return r.keep(ctx, 0, tagged, scores)
 	}
 	if err := r.team.freeze(ctx, r.workspace.dir, r.data.sentences); err != nil {
 		return err
@@ -110,7 +110,7 @@ func (r *run) epoch(ctx context.Context) error {
 		}
 	}
 
-	scores, err := r.score(ctx)
+	tagged, scores, err := r.score(ctx)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (r *run) epoch(ctx context.Context) error {
 		e.Best = e.Classification.F1() > best.Classification.F1()
 	}
 	if e.Best {
-		if err := r.keep(ctx, e.Number, scores); err != nil {
+		if err := r.keep(ctx, e.Number, tagged, scores); err != nil {
 			return err
 		}
 	}
@@ -141,21 +141,21 @@ func rate(t pipeline.Training, progress float64) float64 {
 	return t.LearningRate
 }
 
-// score returns the dev scores, or nil if there is no dev set.
-func (r *run) score(ctx context.Context) (*score.Scores, error) {
+// score tags the dev set, and returns nils if there is none.
+func (r *run) score(ctx context.Context) ([]core.Document, *score.Scores, error) {
 	if len(r.data.dev) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	tagged, err := r.team.tag(ctx, r.data.dev)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return score.Documents(r.data.dev, tagged), nil
+	return tagged, score.Documents(r.data.dev, tagged), nil
 }
 
 // keep saves the team as it is now as the best so far.
-func (r *run) keep(ctx context.Context, epoch int, scores *score.Scores) (err error) {
-	r.Result.BestEpoch, r.Result.Dev = epoch, scores
+func (r *run) keep(ctx context.Context, epoch int, tagged []core.Document, scores *score.Scores) (err error) {
+	r.Result.BestEpoch, r.Result.Dev, r.Result.Calibration = epoch, scores, score.Calibrate(r.data.dev, tagged)
 	r.Best, err = r.workspace.take(fmt.Sprintf("best-%d", epoch), func(dir string) error {
 		return r.team.save(context.WithoutCancel(ctx), dir)
 	})

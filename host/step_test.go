@@ -59,7 +59,7 @@ func stepsEqualPyTorch(t *testing.T, dir string) {
 			ctx, h := t.Context(), withProcesses(t)
 			team := must(h.start(ctx, variantPipeline(t, h, dir, variant.Options), core.Types{"Attack", "Die"}))(t)
 			defer func() { check(t, team.close()) }()
-			check(t, team.fit(ctx, sentences, nil, 1))
+			check(t, team.fit(ctx, &data{sentences: sentences}, 1))
 			checkpoint := func() string {
 				folder := t.TempDir()
 				check(t, team.checkpoint(ctx, folder))

@@ -120,7 +120,8 @@ func derive(seed uint64, purpose ...any) uint64 {
 }
 
 // fit fits the components in their order. It adds the annotators' layers to the sentences.
-func (t *team) fit(ctx context.Context, sentences, unlabelled []core.Sentence, seed uint64) error {
+func (t *team) fit(ctx context.Context, d *data, seed uint64) error {
+	sentences, unlabelled := d.sentences, d.unlabelled
 	set := &core.TrainingSet{Sentences: sentences, Unlabelled: unlabelled}
 	fit := func(ctx context.Context, m *member) error {
 		if !m.Description.Fits {
@@ -132,14 +133,17 @@ func (t *team) fit(ctx context.Context, sentences, unlabelled []core.Sentence, s
 		return err
 	}
 	for _, m := range t.annotators {
-		core.Say(ctx, "%s annotates %d sentences", m.Name, len(sentences)+len(unlabelled))
+		core.Say(ctx, "%s annotates %d sentences", m.Name, len(sentences)+len(unlabelled)+len(d.extra))
 	}
-	for _, some := range [][]core.Sentence{sentences, unlabelled} {
+	for _, some := range [][]core.Sentence{sentences, unlabelled, d.extra} {
 		if err := t.annotate(ctx, some); err != nil {
 			return err
 		}
 	}
 	if err := together(ctx, t.extractors, fit); err != nil {
+		return err
+	}
+	if err := count(ctx, t.extractors, d.extra); err != nil {
 		return err
 	}
 	set = &core.TrainingSet{Sentences: sentences}
@@ -156,7 +160,10 @@ func (t *team) fit(ctx context.Context, sentences, unlabelled []core.Sentence, s
 	if !t.learns {
 		set.Blocks = blocks
 	}
-	return t.discriminator.call(ctx, fit)
+	if err := t.discriminator.call(ctx, fit); err != nil {
+		return err
+	}
+	return count(ctx, []*member{t.discriminator}, d.extra)
 }
 
 // label returns a prediction for each word of the batch. Several calls may run at

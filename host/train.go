@@ -66,6 +66,8 @@ type Result struct {
 	BestEpoch int     `json:"best_epoch,omitempty"`
 	// Dev is the kept model's score, or nil if there was no dev set.
 	Dev *score.Scores `json:"dev,omitempty"`
+	// Calibration was fitted on dev. It is nil if that had too few predictions, or there was none.
+	Calibration *score.Calibration `json:"calibration,omitempty"`
 }
 
 // ErrResumable is joined to the error of a run that left a checkpoint.
@@ -154,7 +156,7 @@ func identify(job *Job, d *data) (string, error) {
 	hash := sha256.New()
 	encoder := json.NewEncoder(hash)
 	err := encoder.Encode([]any{formatVersion, job.Pipeline, job.Seed, d.types})
-	for _, s := range slices.Concat(d.sentences, d.unlabelled) {
+	for _, s := range slices.Concat(d.sentences, d.unlabelled, d.extra) {
 		err = errors.Join(err, encoder.Encode(s))
 	}
 	for _, doc := range d.dev {

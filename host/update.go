@@ -15,7 +15,6 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
-	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
@@ -23,7 +22,7 @@ import (
 type Update struct {
 	Model, Out string
 	Documents  []core.Document
-	// Dev, if not nil, is what the two models are compared on.
+	// Dev, if not nil, is what the two models are compared on, and the copy calibrated on.
 	Dev []core.Document
 	// Paths says, as NAME.KEY=PATH, where files that the model was trained with are now.
 	Paths     []string
@@ -79,54 +78,46 @@ func (h *Host) Update(ctx context.Context, u Update) (_ *Updated, err error) {
 	defer func() { err = errors.Join(err, model.Close()) }()
 
 	result := &Updated{Sentences: len(sentences), Changed: []Change{}}
-	evaluate := func(into **score.Scores) (err error) {
-		if u.Dev != nil {
-			*into, err = model.Evaluate(ctx, u.Dev...)
+	if u.Dev != nil {
+		if result.Before, err = model.Evaluate(ctx, u.Dev...); err != nil {
+			return nil, err
 		}
-		return err
-	}
-	if err := evaluate(&result.Before); err != nil {
-		return nil, err
 	}
 	if err := model.team.update(ctx, sentences, result); err != nil {
 		return nil, err
 	}
-	if err := evaluate(&result.After); err != nil {
-		return nil, err
+	training := model.Training()
+	if u.Dev != nil {
+		tagged, err := model.team.tag(ctx, u.Dev)
+		if err != nil {
+			return nil, err
+		}
+		gold := model.Gold(u.Dev...)
+		result.After, training.Calibration = score.Documents(gold, tagged), cmp.Or(score.Calibrate(gold, tagged), training.Calibration)
 	}
 	copied, err := w.take("copy", func(dir string) error { return model.team.saveUpdated(ctx, m.Files, u.Model, dir) })
 	if err != nil {
 		return nil, err
 	}
-	if m.Updates = append(m.Updates, sum); m.Result != nil {
-		m.Result.Dev = result.After
-	}
+	m.Updates, training.Dev, m.Result = append(m.Updates, sum), result.After, &training
 	return result, w.publish(copied, m)
 }
 
 // newSentences labels the documents' words, and returns a hash by which a repeat is known.
 func newSentences(ctx context.Context, m *manifest, docs []core.Document) (sentences []core.Sentence, sum string, err error) {
 	docs = m.Pipeline.Types.Apply(docs)
-	if unknown := slices.DeleteFunc(core.TypesOf(docs), func(name string) bool { return slices.Contains(m.Types, name) }); len(unknown) > 0 {
-		return nil, "", fmt.Errorf("the model has no type %q%s\n  counts cannot add a type: train again, or remove those triggers; its types: %s",
-			unknown[0], core.Suggest(unknown[0], m.Types), strings.Join(m.Types, ", "))
+	if sentences, err = toCount(ctx, m.Types, docs, 0); err != nil {
+		return nil, "", err
 	}
-	hash, lost := sha256.New(), 0
-	for i, d := range docs {
-		own := segment.Sentences(d)
-		lost += len(m.Types.Encode(own, d.Triggers))
-		for _, s := range own {
-			s.Document = i
-			sentences, err = append(sentences, s), errors.Join(err, json.NewEncoder(hash).Encode(s))
-		}
+	hash := sha256.New()
+	for _, s := range sentences {
+		err = errors.Join(err, json.NewEncoder(hash).Encode(s))
 	}
 	switch sum = hex.EncodeToString(hash.Sum(nil)); {
 	case len(sentences) == 0:
 		return nil, "", errors.New("there are no sentences to add")
 	case slices.Contains(m.Updates, sum):
 		return nil, "", errors.New("the model has already been updated with these very sentences; adding them again would count them twice")
-	case lost > 0:
-		core.Say(ctx, "%d trigger(s) overlap another or do not fit the words; they are not counted", lost)
 	case countTriggers(docs) == 0:
 		core.Say(ctx, "the text has no triggers, so every word in it counts as no event")
 	}
@@ -142,8 +133,8 @@ func (h *Host) forUpdate(ctx context.Context, u Update, m manifest) (_ *manifest
 			return nil, err
 		}
 	}
-	if !slices.ContainsFunc(p.Components(), func(c *pipeline.Component) bool { return c.Description.Updates }) {
-		return nil, errors.New("none of the model's plugins keeps counts, so only training again can add text to it; statistics and memorize do")
+	if !keepsCounts(p) {
+		return nil, fmt.Errorf("only training again can add text to this model: %w", errNoCounts)
 	}
 	encoder, offered := p.Offering(core.TopicEncoder)
 	rest := pipeline.Arguments(u.Paths)
@@ -168,10 +159,6 @@ func (h *Host) forUpdate(ctx context.Context, u Update, m manifest) (_ *manifest
 	return &m, err
 }
 
-func (t *team) updaters() []*member {
-	return slices.DeleteFunc(slices.Clone(t.members), func(m *member) bool { return !m.Description.Updates })
-}
-
 // update adds the sentences, and asks the first component with counts what that changed.
 func (t *team) update(ctx context.Context, sentences []core.Sentence, result *Updated) error {
 	var words []string
@@ -187,7 +174,7 @@ func (t *team) update(ctx context.Context, sentences []core.Sentence, result *Up
 		err = t.annotate(ctx, sentences)
 	}
 	if err == nil {
-		err = together(ctx, t.updaters(), func(ctx context.Context, m *member) error { return m.running.(core.Updater).Update(ctx, sentences) })
+		err = count(ctx, t.members, sentences)
 	}
 	if err != nil {
 		return err

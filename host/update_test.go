@@ -1,6 +1,7 @@
 package host
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,4 +77,50 @@ func TestACorrection(t *testing.T) {
 	u.Model, u.Out = filepath.Join(dir, "crf"), filepath.Join(dir, "other")
 	_, err = h.Update(t.Context(), u)
 	wantError(t, err, "keeps counts")
+}
+
+func TestCountsFromBeyondTheTrainingSet(t *testing.T) {
+	h, dir := inProcess(), t.TempDir()
+	write := func(name, text string) string {
+		check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+		return filepath.Join(dir, name)
+	}
+	dev, _, _ := strings.Cut(string(must(os.ReadFile("../examples/news/dev.jsonl"))(t)), "\n")
+	extra := []string{
+		"training.word_list=" + write("list.csv", "\ufeffMy words\r\nType;Word;Count\r\nDeath;snuffed it;\r\n;;\r\nO;perishing;2\r\n"), "types.Death=Die",
+		"training.extra_corpus=" + write("more.jsonl", dev+"\n"+`{"text": "perishing", "triggers": [{"start": 0, "end": 9, "type": "Die"}]}`),
+	}
+	job := tinyJob(t, h, append(extra, "statistics.tune_vectors=true", "training.epochs=1")...)
+	ctx, said := listen(t)
+	must(h.Train(ctx, job))(t)
+	var got [][]Count
+	for _, e := range must(load(t, h, job.Out).Explain(t.Context(), core.Document{Text: "snuffed perishing"}, Focus{All: true}))(t) {
+		got = append(got, e.Counts[0].Types)
+	}
+	if diff := cmp.Diff([][]Count{{{"Die", 4}}, {{"", 2}, {"Die", 1}}}, got); diff != "" || !strings.Contains(said(), "leaving out 1 document(s) that are in") {
+		t.Errorf("%s\n%s", diff, said())
+	}
+
+	for text, want := range map[string]string{
+		"died,Die": "bad.csv:1: a word list starts with a header", "word,type\ndied,Dye": `bad.csv: the model has no type "Dye"`,
+		"word,type\n\ndied": "bad.csv:3: want a word", "word,type,count\ndied,Die,1e9": "bad.csv:2: a count is",
+	} {
+		_, err := h.Train(t.Context(), tinyJob(t, h, "training.word_list="+write("bad.csv", text)))
+		wantError(t, err, want)
+	}
+}
+
+func TestScoresAreCalibratedOnDev(t *testing.T) {
+	h, splits := inProcess(), must(news.Read(t.Context()))(t)
+	job := Job{Pipeline: must(h.Pipeline(t.Context(), "memorize"))(t), Train: splits.Train[:45], Dev: splits.Train[45:], Out: filepath.Join(t.TempDir(), "m")}
+	right := must(h.Train(t.Context(), job))(t).Dev.Classification
+	expected := 0.0 // Memorize alone would be sure of nearly all
+	for _, d := range must(load(t, h, job.Out).Tag(t.Context(), job.Dev...))(t) {
+		for _, trigger := range d.Triggers {
+			expected += trigger.Score
+		}
+	}
+	if math.Abs(expected-float64(right.Correct)) > 1 || right.Predicted-right.Correct < 3 {
+		t.Errorf("by their scores %.1f are right, but in truth: %+v", expected, right)
+	}
 }

@@ -34,7 +34,7 @@ func TestTheOptionsPageIsCurrent(t *testing.T) {
 		}
 	}
 	page.WriteString("# Options\n\n<!-- Written by: go test ./plugins -update -->\nEvery key of a [pipeline](pipelines.md), with the value that it has if the file does not set it.\n")
-	section("`[training]`", "All but `raw_text` are for pipelines that learn by gradient.", sdk.Options[pipeline.Training]())
+	section("`[training]`", "All but the last three are for pipelines that learn by gradient.", sdk.Options[pipeline.Training]())
 	section("Every component", "These stand beside a plugin's own options.", sdk.Options[pipeline.CommonKeys]())
 	for _, p := range Builtin() {
 		d := p.Describe()
@@ -54,7 +54,7 @@ func TestTheOptionsPageIsCurrent(t *testing.T) {
 func TestTheBuiltInsPassTheConformanceKit(t *testing.T) {
 	bert := tiny.Path("bert")
 	options := map[string][]map[string]any{
-		"dmbert":     {{"model": bert}},
+		"dmbert":     {{"model": bert}, {"model": tiny.Path("roberta")}},
 		"statistics": {{"model": bert, "width": 8}, {"vectors": tiny.Path("vectors.txt"), "rescale": false, "tune_vectors": true, "width": 8}, {"features": "direct"}},
 		"lexical":    {nil, {"word_class": true, "governing": true, "temporal": true, "negation": true}},
 	}

@@ -10,6 +10,7 @@ import (
 func (a *app) eval() *cobra.Command {
 	options := corpus.Options{Labelled: true}
 	var r scoring
+	var least threshold
 	cmd := &cobra.Command{
 		Use:     "eval MODEL PATH...",
 		Short:   "Score a model on labelled text",
@@ -25,11 +26,16 @@ func (a *app) eval() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				keep := least.on(cmd.Context(), model)
+				for i := range tagged {
+					tagged[i] = keep(tagged[i])
+				}
 				return r.print(cmd.Context(), model.Gold(gold...), tagged)
 			})
 		},
 	}
 	r.flags(cmd)
+	least.flag(cmd)
 	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd

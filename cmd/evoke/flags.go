@@ -1,13 +1,17 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/host"
 )
 
 // misused adds a command's usage to an error in its arguments.
@@ -49,4 +53,26 @@ func readingFlags(cmd *cobra.Command, options *corpus.Options) {
 
 func setFlag(cmd *cobra.Command, overrides *[]string) {
 	cmd.Flags().StringArrayVar(overrides, "set", nil, "change the pipeline with `NAME.KEY=VALUE`, such as training.epochs=3")
+}
+
+// A threshold is the least score of a trigger that is kept.
+type threshold float64
+
+func (t *threshold) flag(cmd *cobra.Command) {
+	cmd.Flags().Func("threshold", "keep only the triggers whose score is at least `P`, from 0 to 1", func(text string) error {
+		value, err := strconv.ParseFloat(text, 64)
+		if valid := err == nil && value >= 0 && value <= 1; !valid {
+			return errors.New("want a number from 0 to 1, such as 0.9")
+		}
+		*t = threshold(value)
+		return nil
+	})
+}
+
+// on returns the function that applies the threshold to a model's documents.
+func (t threshold) on(ctx context.Context, model *host.Model) func(core.Document) core.Document {
+	if t > 0 && model.Training().Calibration == nil {
+		core.Say(ctx, "this model's scores are not calibrated, so the threshold is no probability; to calibrate them, train with a --dev of some size")
+	}
+	return func(d core.Document) core.Document { return d.Surest(float64(t)) }
 }

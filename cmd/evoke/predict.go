@@ -15,6 +15,7 @@ import (
 func (a *app) predict() *cobra.Command {
 	var options corpus.Options
 	var out output
+	var least threshold
 	cmd := &cobra.Command{
 		Use:   "predict MODEL [PATH...]",
 		Short: "Tag files, folders or standard input",
@@ -37,12 +38,14 @@ their text; otherwise the output is jsonl.`,
 					a.console.say("type or paste a text, then press Ctrl-D")
 				}
 				return out.with(cmd.Context(), func(emit func(core.Document) error) error {
-					return model.TagStream(cmd.Context(), corpus.Documents(cmd.Context(), options, paths...), emit)
+					keep := least.on(cmd.Context(), model)
+					return model.TagStream(cmd.Context(), corpus.Documents(cmd.Context(), options, paths...), func(d core.Document) error { return emit(keep(d)) })
 				})
 			})
 		},
 	}
 	out.flags(cmd)
+	least.flag(cmd)
 	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd

@@ -79,11 +79,23 @@ func readTable(in *Source) error {
 	} else if h == nil {
 		return core.Faultf(in.Path, 1, "no column is headed %q, in a file that starts %.100q; add a header, or name the text's column with --column", in.textColumn(), first[0])
 	}
+	rows, err := in.tableRows(h)
+	if err != nil {
+		return err
+	}
+	if h.hasTriggers() && in.options.Column == "" {
+		return in.readTriggerRows(h, rows)
+	}
+	return in.readTextRows(h, rows)
+}
+
+// tableRows reads up to the header. Each row after it then has a cell for each column.
+func (in *Source) tableRows(h *tableHeader) (eachRow, error) {
 	s := &stream{in: in}
 	for {
 		line, err := in.next(s.lines + 1)
 		if err != nil {
-			return core.Faultf(in.Path, 1, "the lines end in lone carriage returns, or are not UTF-8; save the file as CSV in UTF-8")
+			return nil, core.Faultf(in.Path, 1, "the lines end in lone carriage returns, or are not UTF-8; save the file as CSV in UTF-8")
 		}
 		if s.lines++; strings.TrimSpace(line) == h.line {
 			h.names, _ = csvReader(strings.NewReader(line), h.separator).Read() // again, with any empty columns at its ends
@@ -91,7 +103,7 @@ func readTable(in *Source) error {
 		}
 	}
 	above, reader := s.lines, csvReader(s, h.separator)
-	rows := func(visit func(line int, row []string) error) error {
+	return func(visit func(line int, row []string) error) error {
 		for {
 			s.since = 0
 			row, err := reader.Read()
@@ -112,11 +124,7 @@ func readTable(in *Source) error {
 				return err
 			}
 		}
-	}
-	if h.hasTriggers() && in.options.Column == "" {
-		return in.readTriggerRows(h, rows)
-	}
-	return in.readTextRows(h, rows)
+	}, nil
 }
 
 type eachRow func(visit func(line int, row []string) error) error

@@ -9,7 +9,8 @@ import (
 	"github.com/evoke-nlp/evoke/sdk/torch"
 )
 
-// bert is the encoder of Devlin et al. (2019). In shapes, N counts the pieces of all
+// bert is the encoder of Devlin et al. (2019). RoBERTa differs only in its pieces and
+// its first position. In shapes, N counts the pieces of all
 // windows together, and H is the hidden size.
 type bert struct {
 	config              pretrained.Config
@@ -37,7 +38,8 @@ type stored struct {
 func (b *bert) encode(in *input, segment, training bool, dropout float64) torch.Tensor {
 	windows := torch.NewSequences(in.windowLengths, b.device)
 	h := torch.Scope(func() torch.Tensor {
-		x := b.words.lookup(in.ids).Add(b.positions.Rows(torch.FromInts(in.positions).To(b.device)))
+		positions := torch.Call("slice.Tensor", b.positions, 0, b.config.FirstPosition())
+		x := b.words.lookup(in.ids).Add(positions.Rows(torch.FromInts(in.positions).To(b.device)))
 		if segment {
 			x = x.Add(torch.Call("select.int", b.segments, 0, 0))
 		}

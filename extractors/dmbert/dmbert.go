@@ -21,7 +21,7 @@ var Plugin = sdk.Semantic[dmbert]{
 }
 
 type dmbert struct {
-	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"a BERT's name on huggingface.co, or its folder"`
+	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"a BERT's or a RoBERTa's name on huggingface.co, or its folder"`
 	Pooling   string  `toml:"pooling" default:"dynamic" choices:"dynamic,inclusive,none" help:"Eq. (1), Eq. (1) with the piece on both sides, or the piece's own vector alone"`
 	OwnVector bool    `toml:"own_vector" default:"true" help:"put the piece's own vector beside the pooled one"`
 	Separator bool    `toml:"separator" default:"true" help:"end the input with [SEP]"`
@@ -57,13 +57,13 @@ func (x *dmbert) open(ctx context.Context, model string) (err error) {
 		x.Layer = config.Layers
 	}
 	if x.Window == 0 {
-		x.Window = config.Positions
+		x.Window = config.Longest()
 	}
 	if x.Layer > config.Layers {
 		return fmt.Errorf("layer is %d, but %s has %d layers", x.Layer, model, config.Layers)
 	}
-	if x.Window < 4 || x.Window > config.Positions {
-		return fmt.Errorf("window is %d, but for %s it is from 4 to %d", x.Window, model, config.Positions)
+	if x.Window < 4 || x.Window > config.Longest() {
+		return fmt.Errorf("window is %d, but for %s it is from 4 to %d", x.Window, model, config.Longest())
 	}
 	return nil
 }

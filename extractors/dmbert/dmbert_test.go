@@ -156,3 +156,36 @@ func TestTrainingInBFloat16FollowsFloat32(t *testing.T) {
 		t.Errorf("the features are off by %g, and the gradients' norms are %v", off, norms)
 	}
 }
+
+func TestRoBERTaEqualsStoredTransformers(t *testing.T) {
+	var want struct {
+		Words  []string
+		IDs    []int
+		States []float32
+	}
+	if err := sdk.LoadJSON(tiny.Path("roberta.json"), &want); err != nil {
+		t.Fatal(err)
+	}
+	x := fitted(t, map[string]any{"model": tiny.Path("roberta"), "pooling": "none"})
+	text := strings.Join(want.Words, " ")
+	if ids := cutWindows(batchOf(text), x.checkpoint.Tokenizer, x.Window, true).ids; !slices.Equal(ids[1:len(ids)-1], want.IDs) {
+		t.Fatalf("the pieces are %v, want %v", ids, want.IDs)
+	}
+	if off := largestDifference(extract(t, x, text).Values, want.States); off > 1e-5 {
+		t.Errorf("off by %g", off)
+	}
+	if got := strings.Join(x.checkpoint.Tokenizer.Spell("Zoë"), "|"); got != "␣|Z|o|\uFFFD|\uFFFD" {
+		t.Errorf("it spells %q", got)
+	}
+}
+
+func TestAnotherArchitectureIsRefusedByName(t *testing.T) {
+	dir := t.TempDir()
+	x, err := sdk.Configure[dmbert](map[string]any{"model": dir})
+	if err := errors.Join(err, os.WriteFile(dir+"/config.json", []byte(`{"model_type": "xlm-roberta"}`), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	if err := x.open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), `its architecture is "xlm-roberta"`) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -20,7 +20,7 @@ func TestHiddenStatesEqualTransformers(t *testing.T) {
 	for _, text := range texts {
 		sentences = append(sentences, strings.Fields(text))
 	}
-	for _, model := range []string{"sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"} {
+	for _, model := range []string{"sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased", "FacebookAI/roberta-base"} {
 		var states [][]float32
 		peer.Run(t, sentences, &states, "encoder.py", "states", model)
 		got, want := extract(t, fitted(t, map[string]any{"model": model, "pooling": "none"}), texts...).Values, slices.Concat(states...)

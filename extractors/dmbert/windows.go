@@ -2,7 +2,7 @@ package dmbert
 
 import (
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/sdk/wordpiece"
+	"github.com/evoke-nlp/evoke/sdk/pretrained"
 )
 
 // An input is a batch as the encoder reads it: windows one after another, unpadded.
@@ -17,7 +17,7 @@ type input struct {
 
 // cutWindows gives each sentence one window or, if it is longer than size, several
 // that overlap by half. A piece is taken from the window in which it is nearest the middle.
-func cutWindows(batch *core.Batch, tokenizer *wordpiece.Tokenizer, size int, separator bool) *input {
+func cutWindows(batch *core.Batch, tokenizer *pretrained.Tokenizer, size int, separator bool) *input {
 	in := &input{}
 	room := size - 1
 	if separator {

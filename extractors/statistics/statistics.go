@@ -31,7 +31,7 @@ type statistics struct {
 	Width        int     `toml:"width" default:"300" min:"1" max:"8192" help:"the width of e~"`
 	Dropout      float64 `toml:"dropout" default:"0.5" min:"0" max:"0.95" help:"dropout on e~"`
 	Vectors      string  `toml:"vectors" path:"file" help:"word vectors, in a GloVe or word2vec text file; if empty, the input embeddings of model"`
-	Model        string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" follows:"encoder" help:"the BERT whose input embeddings stand in for vectors; the pipeline's encoder, if it has one"`
+	Model        string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" follows:"encoder" help:"the encoder whose input embeddings stand in for vectors; the pipeline's encoder, if it has one"`
 	TuneVectors  bool    `toml:"tune_vectors" help:"learn the vectors of the training words too"`
 
 	learn.Extractor

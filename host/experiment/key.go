@@ -109,7 +109,9 @@ func (p *planner) specify(resolved *pipeline.Pipeline) (s Spec, err error) {
 		err = errors.Join(err, failure)
 		return sum
 	}
-	s.Pipeline.Training.RawText = hash(resolved.Training.RawText)
+	for _, path := range []*string{&s.Pipeline.Training.RawText, &s.Pipeline.Training.ExtraCorpus, &s.Pipeline.Training.WordList} {
+		*path = hash(*path)
+	}
 	for _, c := range s.Pipeline.Components() {
 		for _, o := range c.Description.Options {
 			if path, ok := c.Options[o.Name].(string); ok && o.Path != "" {

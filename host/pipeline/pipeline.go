@@ -49,6 +49,8 @@ type Training struct {
 	Patience     int     `toml:"patience" json:"patience" default:"3" min:"0" help:"stop after this many epochs with no better dev F1; 0 never to stop early"`
 	DevShare     float64 `toml:"dev_share" json:"dev_share" default:"0.1" min:"0" max:"0.5" help:"the share of training documents held out when no dev set is given"`
 	RawText      string  `toml:"raw_text" json:"raw_text" path:"file-or-folder" help:"further text, with no labels, for extractors that induce word clusters"`
+	ExtraCorpus  string  `toml:"extra_corpus" json:"extra_corpus,omitempty" path:"file-or-folder" help:"a further labelled corpus, which adds to the counts but is not trained on"`
+	WordList     string  `toml:"word_list" json:"word_list,omitempty" path:"file" help:"a table with the columns word, type and perhaps count, which adds to the counts"`
 }
 
 // Components returns the annotators, the extractors and then the discriminator.

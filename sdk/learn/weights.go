@@ -89,11 +89,14 @@ func (w *Weights) Add(name string, role Role, first torch.Tensor) torch.Tensor {
 	return added.value
 }
 
-// Replace gives a weight of a loaded component a new value, of any shape, and returns it as Add does.
+// Replace gives a weight a new value, of any shape, and returns it as Add does. No step may have been taken.
 func (w *Weights) Replace(name string, value torch.Tensor) torch.Tensor {
 	x := w.all[slices.IndexFunc(w.all, func(x *weight) bool { return x.name == name })]
 	x.value.Free()
-	x.value = value.To(w.Device).Keep()
+	if value = value.To(w.Device); x.role != Fixed {
+		value = value.Leaf()
+	}
+	x.value = value.Keep()
 	return x.value
 }
 

@@ -1,5 +1,5 @@
-// Package pretrained opens BERT checkpoints in Hugging Face's layout, from a folder or
-// from huggingface.co.
+// Package pretrained opens BERT and RoBERTa checkpoints in Hugging Face's layout, from
+// a folder or from huggingface.co.
 package pretrained
 
 import (
@@ -35,12 +35,29 @@ type Config struct {
 	Activation   string  `json:"hidden_act"`
 	PositionType string  `json:"position_embedding_type"`
 	Decoder      bool    `json:"is_decoder"`
+	Padding      int     `json:"pad_token_id"`
 }
+
+// architectures holds the class of transformers for each type that Evoke runs.
+var architectures = map[string]string{"bert": "BertModel", roberta: "RobertaModel"}
+
+const roberta = "roberta"
+
+// FirstPosition returns the row of the position embeddings that a sequence starts at.
+func (c Config) FirstPosition() int {
+	if c.Type == roberta {
+		return c.Padding + 1
+	}
+	return 0
+}
+
+// Longest returns how many pieces the encoder can read at a time.
+func (c Config) Longest() int { return c.Positions - c.FirstPosition() }
 
 // A Checkpoint is a pretrained encoder whose files are at hand.
 type Checkpoint struct {
 	Config    Config
-	Tokenizer *wordpiece.Tokenizer
+	Tokenizer *Tokenizer
 	// WeightsPath is the file that holds the weights.
 	WeightsPath string
 
@@ -87,7 +104,7 @@ func (c *Checkpoint) read(locate func(file string) (string, error)) error {
 		}
 	}
 	var err error
-	if c.Tokenizer, err = wordpiece.New(c.files); err != nil {
+	if c.Tokenizer, err = newTokenizer(c.Config.Type, c.files); err != nil {
 		return err
 	}
 	if c.Tokenizer.Size > c.Config.Vocabulary {
@@ -102,17 +119,18 @@ func (c *Checkpoint) read(locate func(file string) (string, error)) error {
 }
 
 func (c *Checkpoint) parseConfig() error {
-	config := Config{Type: "bert", Epsilon: 1e-12, Activation: "gelu", PositionType: "absolute"}
+	config := Config{Type: "bert", Epsilon: 1e-12, Activation: "gelu", PositionType: "absolute", Padding: 1}
 	if err := json.Unmarshal(c.files[configFile], &config); err != nil {
 		return fmt.Errorf("%s: %w", configFile, err)
 	}
 	c.Config = config
 	switch {
-	case config.Type != "bert":
-		return fmt.Errorf("its architecture is %q; Evoke runs \"bert\", such as google-bert/bert-base-cased or sentence-transformers/all-MiniLM-L6-v2", config.Type)
+	case architectures[config.Type] == "":
+		return fmt.Errorf("its architecture is %q; the built-in plugins run \"bert\" and \"roberta\", such as google-bert/bert-base-cased and FacebookAI/roberta-base\n"+
+			"  for others, see the plugin \"encoder\" in examples/plugins", config.Type)
 	case config.Activation != "gelu" || config.PositionType != "absolute" || config.Decoder:
 		return fmt.Errorf("it has %s, %s positions and is_decoder %v; Evoke runs encoders with gelu and absolute positions", config.Activation, config.PositionType, config.Decoder)
-	case min(config.Hidden, config.Intermediate, config.Layers, config.Heads) < 1 || config.Positions < 4 || config.Hidden%config.Heads != 0:
+	case min(config.Hidden, config.Intermediate, config.Layers, config.Heads) < 1 || config.Longest() < 4 || config.FirstPosition() < 0 || config.Hidden%config.Heads != 0:
 		return fmt.Errorf("%s lacks the encoder's sizes, or they do not fit together", configFile)
 	}
 	return nil
@@ -123,7 +141,7 @@ func (c *Checkpoint) parseConfig() error {
 func (c *Checkpoint) Save(dir string, layers int, weights map[string]torch.Tensor) {
 	var config map[string]any
 	torch.Fail(json.Unmarshal(c.files[configFile], &config))
-	config["num_hidden_layers"], config["architectures"], config["model_type"] = layers, []string{"BertModel"}, "bert"
+	config["num_hidden_layers"], config["architectures"], config["model_type"] = layers, []string{architectures[c.Config.Type]}, c.Config.Type
 	delete(config, "torch_dtype") // the weights are float32 whatever they were
 	delete(config, "dtype")
 	for name, data := range c.files {

@@ -17,7 +17,7 @@ import (
 const WordEmbeddings = "embeddings.word_embeddings.weight"
 
 // A Getter returns a float32 copy of a weight, by its name in Hugging Face's
-// BertModel. If a shape is given, the weight must have it.
+// BertModel or RobertaModel. If a shape is given, the weight must have it.
 type Getter func(name string, shape ...int) torch.Tensor
 
 type store interface {
@@ -36,9 +36,10 @@ func (c *Checkpoint) Weights(use func(get Getter)) {
 		defer func() { torch.Fail(f.Close()) }()
 		s = f
 	}
+	prefix := c.Config.Type + "."
 	old := strings.NewReplacer("LayerNorm.weight", "LayerNorm.gamma", "LayerNorm.bias", "LayerNorm.beta")
 	use(func(name string, shape ...int) torch.Tensor {
-		for _, stored := range []string{"bert." + name, old.Replace(name), "bert." + old.Replace(name)} {
+		for _, stored := range []string{prefix + name, old.Replace(name), prefix + old.Replace(name)} {
 			if s.Has(stored) {
 				name = stored
 			}

@@ -29,7 +29,6 @@ type Tokenizer struct {
 
 	normaliser normaliser
 	pieces     wordpiece.WordPiece
-	cache      map[string][]int
 }
 
 // description is the part of tokenizer.json that matters.
@@ -57,7 +56,7 @@ func New(files map[string][]byte) (*Tokenizer, error) {
 	for _, added := range d.Added {
 		vocabulary[added.Content] = added.ID
 	}
-	t := &Tokenizer{normaliser: d.Normalizer, cache: map[string][]int{}}
+	t := &Tokenizer{normaliser: d.Normalizer}
 	unknown := cmp.Or(d.Model.Unknown, "[UNK]")
 	for piece, id := range map[string]*int{"[CLS]": &t.Start, "[SEP]": &t.End, unknown: &t.Unknown} {
 		var ok bool
@@ -106,15 +105,9 @@ func describe(files map[string][]byte) (*description, error) {
 	return d, nil
 }
 
-// Pieces returns the ids of a word's pieces, which the caller must not change. A word
-// that would have none, such as a soft hyphen, gets the unknown piece. A word spelt
-// like a special token is an ordinary word.
-func (t *Tokenizer) Pieces(word string) []int {
-	const mostCached = 200_000
-	ids, ok := t.cache[word]
-	if ok {
-		return ids
-	}
+// Pieces returns the ids of a word's pieces. A word that would have none, such as a soft
+// hyphen, gets the unknown piece. A word spelt like a special token is an ordinary word.
+func (t *Tokenizer) Pieces(word string) (ids []int) {
 	for _, part := range splitPunctuation(t.normaliser.apply(word)) {
 		pieces, _ := t.pieces.Tokenize(part) // fails only if the vocabulary has no unknown piece
 		for _, piece := range pieces {
@@ -124,18 +117,11 @@ func (t *Tokenizer) Pieces(word string) []int {
 	if ids == nil {
 		ids = []int{t.Unknown}
 	}
-	if len(t.cache) >= mostCached {
-		clear(t.cache)
-	}
-	t.cache[word] = ids
 	return ids
 }
 
-// Spell returns a word's pieces as the vocabulary writes them.
-func (t *Tokenizer) Spell(word string) (pieces []string) {
-	for _, id := range t.Pieces(word) {
-		piece, _ := t.pieces.IdToToken(id)
-		pieces = append(pieces, piece)
-	}
-	return pieces
+// Piece spells a piece as the vocabulary does.
+func (t *Tokenizer) Piece(id int) string {
+	piece, _ := t.pieces.IdToToken(id)
+	return piece
 }

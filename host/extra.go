@@ -1,0 +1,91 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/host/pipeline"
+)
+
+var errNoCounts = errors.New("none of its plugins keeps counts; statistics and memorize do")
+
+func keepsCounts(p *pipeline.Pipeline) bool {
+	return slices.ContainsFunc(p.Components(), func(c *pipeline.Component) bool { return c.Description.Updates })
+}
+
+// toCount labels the words of documents for a model's counts. They are numbered from first.
+func toCount(ctx context.Context, types core.Types, docs []core.Document, first int) (sentences []core.Sentence, err error) {
+	if unknown := slices.DeleteFunc(core.TypesOf(docs), func(name string) bool { return slices.Contains(types, name) }); len(unknown) > 0 {
+		return nil, fmt.Errorf("the model has no type %q%s\n  counts cannot add a type: rename or remove those triggers, or train on them; its types: %s",
+			unknown[0], core.Suggest(unknown[0], types), strings.Join(types, ", "))
+	}
+	lost := 0
+	for i, d := range docs {
+		own := segment.Sentences(d)
+		lost += len(types.Encode(own, d.Triggers))
+		for _, s := range own {
+			s.Document = first + i
+			sentences = append(sentences, s)
+		}
+	}
+	if lost > 0 {
+		core.Say(ctx, "%d trigger(s) overlap another or do not fit the words; they are not counted", lost)
+	}
+	return sentences, nil
+}
+
+// extraSentences reads what a pipeline adds to its counts beyond the training set.
+func extraSentences(ctx context.Context, job *Job, d *data) (sentences []core.Sentence, err error) {
+	own := map[string]bool{}
+	for _, doc := range slices.Concat(job.Train, job.Dev) {
+		own[doc.Text] = true
+	}
+	for i, path := range []string{job.Pipeline.Training.ExtraCorpus, job.Pipeline.Training.WordList} {
+		var docs []core.Document
+		switch {
+		case path == "":
+			continue
+		case !keepsCounts(job.Pipeline):
+			core.Say(ctx, "leaving out %s: %v", path, errNoCounts)
+			continue
+		case i == 1:
+			docs, err = corpus.WordList(path)
+		default:
+			docs, err = corpus.Read(ctx, corpus.Options{Labelled: true}, path)
+			all := len(docs)
+			if docs = slices.DeleteFunc(docs, func(doc core.Document) bool { return own[doc.Text] }); len(docs) < all {
+				core.Say(ctx, "%s: leaving out %d document(s) that are in the training or the dev set, since they would give the answers away", path, all-len(docs))
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		more, err := toCount(ctx, d.types, job.Pipeline.Types.Apply(docs), len(d.sentences)+len(sentences))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		sentences = append(sentences, more...)
+		core.Say(ctx, "%s adds %d words to the counts", path, (&core.Batch{Sentences: more}).Words())
+	}
+	return sentences, nil
+}
+
+func (t *team) updaters() []*member {
+	return slices.DeleteFunc(slices.Clone(t.members), func(m *member) bool { return !m.Description.Updates })
+}
+
+// count adds annotated sentences to the counts of those members that keep any.
+func count(ctx context.Context, members []*member, sentences []core.Sentence) error {
+	return together(ctx, members, func(ctx context.Context, m *member) error {
+		if !m.Description.Updates || len(sentences) == 0 {
+			return nil
+		}
+		return m.running.(core.Updater).Update(ctx, sentences)
+	})
+}
