@@ -20,19 +20,41 @@ func keepsCounts(p *pipeline.Pipeline) bool {
 }
 
 // toCount labels the words of documents for a model's counts. They are numbered from first.
+// The words of a trigger whose type the model lacks are left out, since they are not Other either.
 func toCount(ctx context.Context, types core.Types, docs []core.Document, first int) (sentences []core.Sentence, err error) {
-	if unknown := slices.DeleteFunc(core.TypesOf(docs), func(name string) bool { return slices.Contains(types, name) }); len(unknown) > 0 {
-		return nil, fmt.Errorf("the model has no type %q%s\n  counts cannot add a type: rename or remove those triggers, or train on them; its types: %s",
+	present := core.TypesOf(docs)
+	unknown := slices.DeleteFunc(slices.Clone(present), func(name string) bool { return slices.Contains(types, name) })
+	if len(unknown) > 0 && len(unknown) == len(present) {
+		return nil, fmt.Errorf("the model has no type %q%s\n  counts cannot add a type: rename those triggers, or train on them; its types: %s",
 			unknown[0], core.Suggest(unknown[0], types), strings.Join(types, ", "))
 	}
-	lost := 0
+	lost, foreign := 0, map[string]int{}
 	for i, d := range docs {
-		own := segment.Sentences(d)
-		lost += len(types.Encode(own, d.Triggers))
-		for _, s := range own {
-			s.Document = first + i
-			sentences = append(sentences, s)
+		own, barred := segment.Sentences(d), map[int]bool{}
+		for _, t := range types.Encode(own, d.Triggers) {
+			if !slices.Contains(unknown, t.Type) {
+				lost++
+				continue
+			}
+			foreign[t.Type]++
+			for at := t.Start; at < t.End; at++ {
+				barred[at] = true
+			}
 		}
+		for _, s := range own {
+			kept := core.Sentence{Document: first + i}
+			for w, token := range s.Tokens {
+				if s.Labels[w] != core.Outside || !barred[token.Start] && !barred[token.End-1] {
+					kept.Tokens, kept.Labels = append(kept.Tokens, token), append(kept.Labels, s.Labels[w])
+				}
+			}
+			if kept.Tokens != nil {
+				sentences = append(sentences, kept)
+			}
+		}
+	}
+	for _, name := range unknown {
+		core.Say(ctx, "leaving out the words of %d trigger(s) of the type %q, which the model lacks and only training can add", foreign[name], name)
 	}
 	if lost > 0 {
 		core.Say(ctx, "%d trigger(s) overlap another or do not fit the words; they are not counted", lost)

@@ -65,10 +65,11 @@ func TestACorrection(t *testing.T) {
 	_, err := h.Update(t.Context(), u)
 	wantError(t, err, `no type "Dye"; did you mean "Die"`)
 
-	u.Documents = correction("Death")
-	want := &Updated{Sentences: 1, Words: 2, New: 1, Changed: []Change{{"perishing", []Count{}, []Count{{"Die", 1}}}}}
-	if diff := cmp.Diff(want, must(h.Update(t.Context(), u))(t)); diff != "" {
-		t.Error(diff)
+	ctx, said := listen(t)
+	u.Documents = append(correction("Death"), correction("Dye")...)
+	want := &Updated{Sentences: 2, Words: 2, New: 1, Changed: []Change{{"perishing", []Count{}, []Count{{"Die", 1}}}}}
+	if diff := cmp.Diff(want, must(h.Update(ctx, u))(t)); diff != "" || !strings.Contains(said(), `1 trigger(s) of the type "Dye"`) {
+		t.Error(diff, said())
 	}
 	if got := must(load(t, h, u.Out).Tag(t.Context(), core.Document{Text: "perishing"}))(t)[0].Triggers; len(got) != 1 {
 		t.Errorf("got %v", got)
