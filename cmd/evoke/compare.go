@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,7 @@ func (a *app) compare() *cobra.Command {
 		Long: `Compare pipelines over corpora and seeds, and say which gains are real. DIR gets
 report.html, the tables, and a record of each run. Run it again, and only the runs that are
 missing or changed are made.`,
-		Example: `  evoke compare examples/experiments/quick.toml --out results
+		Example: `  evoke compare examples/quick.toml --out results
   evoke compare big.toml --out results --run "$SLURM_ARRAY_TASK_ID"`,
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -66,13 +67,13 @@ missing or changed are made.`,
 }
 
 func (c *comparison) execute(ctx context.Context) error {
+	if c.only != "" {
+		return c.makeOne(ctx)
+	}
 	store := c.runner.Store
 	plan, err := experiment.Load(ctx, &c.host, c.path, c.overrides...)
 	if err := errors.Join(err, store.Check()); err != nil {
 		return err
-	}
-	if c.only != "" {
-		return c.makeOne(ctx, plan)
 	}
 	missing := len(store.Missing(plan))
 	c.console.say(fmt.Sprintf("%d run(s): %d finished, %d to make", len(plan.Runs), len(plan.Runs)-missing, missing))
@@ -116,22 +117,24 @@ func (c *comparison) makeAll(ctx context.Context, plan *experiment.Plan) error {
 		command = append(command, "--set="+override)
 	}
 	defer c.console.endBar()
-	show := func() {
-		done := len(plan.Runs) - len(store.Missing(plan))
-		c.console.progress(fmt.Sprintf("%d of %d runs", done, len(plan.Runs)), done, len(plan.Runs))
+	var done atomic.Int64
+	show := func(more int) {
+		n := int(done.Add(int64(more)))
+		c.console.progress(fmt.Sprintf("%d of %d runs", n, len(plan.Runs)), n, len(plan.Runs))
 	}
+	show(len(plan.Runs) - len(store.Missing(plan)))
 	return store.Complete(ctx, plan, c.jobs, func(ctx context.Context, run *experiment.Run) error {
-		show()
-		return experiment.Isolate(ctx, slices.Concat(command, []string{"--run=" + run.Key, "--", c.path}), c.jobs)
+		defer show(1)
+		return experiment.Isolate(ctx, slices.Concat(command, []string{"--run=" + run.Ticket(), "--", c.path}), c.jobs)
 	})
 }
 
-func (c *comparison) makeOne(ctx context.Context, plan *experiment.Plan) error {
-	run, err := plan.Find(c.only)
+func (c *comparison) makeOne(ctx context.Context) error {
+	run, err := experiment.LoadRun(ctx, &c.host, c.path, c.only, c.overrides...)
 	if err != nil {
 		return err
 	}
-	c.console.say(fmt.Sprintf("run %d of %d: %s", run.Number, len(plan.Runs), run.Label))
+	c.console.say(fmt.Sprintf("run %d: %s", run.Number, run.Label))
 	if c.runner.Store.Done(run) {
 		c.console.say(fmt.Sprintf("run %d has finished before", run.Number))
 	}

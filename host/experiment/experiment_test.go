@@ -195,7 +195,7 @@ func TestProcessesShareTheWorkAndAFailureLosesNoOtherRun(t *testing.T) {
 
 // The corpora of the examples are not in the repository, so theirs are the only faults allowed.
 func TestTheExamplesAreValid(t *testing.T) {
-	paths, _ := filepath.Glob("../../examples/experiments/*.toml")
+	paths, _ := filepath.Glob("../../examples/*.toml")
 	if len(paths) < 4 {
 		t.Fatalf("found %v", paths)
 	}

@@ -58,6 +58,8 @@ type Run struct {
 	pipeline *pipeline.Pipeline
 	split    *Split
 	round    int // the place of its seed in the list
+	// corpus and entry are the places in the file of the tables that it comes from.
+	corpus, entry int
 }
 
 type planner struct {
@@ -69,6 +71,7 @@ type planner struct {
 	byKey     map[string]*Run
 	sums      map[string]string // by path
 	named     map[string]bool   // what a change may name, in any pipeline
+	corpus    int               // the one being planned
 }
 
 // Load reads an experiment file, with its pipelines and corpora, and checks it all. Each
@@ -78,8 +81,13 @@ func Load(ctx context.Context, h *host.Host, path string, overrides ...string) (
 	if err != nil {
 		return nil, err
 	}
+	return f.load(ctx, h, overrides, true)
+}
+
+// load plans the file's tables. Whole says that none has been taken out.
+func (f *file) load(ctx context.Context, h *host.Host, overrides []string, whole bool) (*Plan, error) {
 	if runs := f.count(); runs > MaxRuns {
-		return nil, core.Faultf(path, 0, "this asks for %.6g runs, and the most is %d; use a smaller grid, or fewer seeds", runs, MaxRuns)
+		return nil, core.Faultf(f.name, 0, "this asks for %.6g runs, and the most is %d; use a smaller grid, or fewer seeds", runs, MaxRuns)
 	}
 	p := &planner{
 		file: f, host: h, plugins: h.Catalogue(ctx), arguments: pipeline.Arguments(overrides), plan: &Plan{Title: f.title, RareBelow: f.rareBelow},
@@ -88,10 +96,10 @@ func Load(ctx context.Context, h *host.Host, path string, overrides ...string) (
 	for i := range p.arguments {
 		p.arguments[i].Shared = true
 	}
-	for _, c := range f.corpora {
-		p.addCorpus(ctx, c)
+	for p.corpus = range f.corpora {
+		p.addCorpus(ctx, f.corpora[p.corpus])
 	}
-	if len(f.faults) == 0 {
+	if len(f.faults) == 0 && whole {
 		p.checkShared()
 	}
 	if err := cmp.Or(ctx.Err(), errors.Join(f.faults...)); err != nil {
@@ -247,7 +255,10 @@ func (p *planner) addRuns(d *Dataset, t *pipelineTable, s Setting) *Setting {
 				label += fmt.Sprintf(", fold %d", fold+1)
 			}
 			if p.byKey[key] == nil {
-				p.byKey[key] = &Run{Key: key, Label: fmt.Sprintf("%s, seed %d", label, seed), Spec: spec, pipeline: s.Pipeline, split: split, round: round}
+				p.byKey[key] = &Run{
+					Key: key, Label: fmt.Sprintf("%s, seed %d", label, seed), Spec: spec, pipeline: s.Pipeline, split: split, round: round,
+					corpus: p.corpus, entry: slices.Index(p.pipelines, t),
+				}
 				p.plan.Runs = append(p.plan.Runs, p.byKey[key])
 			}
 			runs = append(runs, p.byKey[key])
@@ -255,17 +266,4 @@ func (p *planner) addRuns(d *Dataset, t *pipelineTable, s Setting) *Setting {
 		s.Runs = append(s.Runs, runs)
 	}
 	return &s
-}
-
-// Find returns the run with a number or a key.
-func (p *Plan) Find(name string) (*Run, error) {
-	for _, run := range p.Runs {
-		if name == run.Key || name == fmt.Sprint(run.Number) {
-			return run, nil
-		}
-	}
-	if len(name) == keyLength {
-		return nil, fmt.Errorf("the experiment has no run %s; has its file, its data or a plugin changed?", name)
-	}
-	return nil, fmt.Errorf("there is no run %q; the runs are numbered from 1 to %d, as --list shows", name, len(p.Runs))
 }

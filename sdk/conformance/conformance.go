@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"testing"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -89,8 +88,15 @@ func Check(ctx context.Context, s Subject, report func(Result)) error {
 	return errors.Join(ctx.Err(), closing, os.RemoveAll(dir))
 }
 
+// T is the part of *testing.T that [Test] uses.
+type T interface {
+	Helper()
+	Context() context.Context
+	Errorf(format string, args ...any)
+}
+
 // Test checks a plugin in this process. The options, which may be nil, replace its defaults.
-func Test(t *testing.T, p core.Plugin, options map[string]any) {
+func Test(t T, p core.Plugin, options map[string]any) {
 	t.Helper()
 	s := Subject{Description: p.Describe(), New: func(context.Context) (core.Component, error) { return p.New(options) }, Device: "cpu"}
 	err := Check(t.Context(), s, func(r Result) {
@@ -99,7 +105,7 @@ func Test(t *testing.T, p core.Plugin, options map[string]any) {
 		}
 	})
 	if err != nil {
-		t.Fatal(err)
+		t.Errorf("%v", err)
 	}
 }
 
