@@ -68,14 +68,17 @@ var latexEscapes = strings.NewReplacer(
 	"[", "{[}", "]", "{]}", "*", "{*}", "±", `$\pm$`, "†", `$\dagger$`, "–", "--", "²", `\textsuperscript{2}`, "⁻", `\textsuperscript{--}`,
 )
 
+const shrinkToFit = `\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}`
+
 func latex(text string) string { return latexEscapes.Replace(breaks.ReplaceAllString(text, " ")) }
 
 func writeLaTeX(out io.Writer, r *analysis.Results) error {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%% %s\n%% These tables need \\usepackage{booktabs}.\n", latex(r.Title))
+	fmt.Fprintf(&text, "%% %s\n%% These tables need \\usepackage{booktabs,graphicx}.\n", latex(r.Title))
 	for _, d := range r.Datasets {
 		for _, t := range slices.Concat(headline(d), details(r, d)) {
-			fmt.Fprintf(&text, "\n\\begin{table*}\n\\centering\\small\n\\begin{tabular}{%s%s}\n\\toprule\n", strings.Repeat("l", t.Text), strings.Repeat("r", len(t.Rows[0])-t.Text))
+			fmt.Fprintf(&text, "\n\\begin{table*}\n\\centering\\small\n%s{%%\n\\begin{tabular}{%s%s}\n\\toprule\n",
+				shrinkToFit, strings.Repeat("l", t.Text), strings.Repeat("r", len(t.Rows[0])-t.Text))
 			for i, row := range t.Rows {
 				cells := mapped(row, latex)
 				if i > 0 {
@@ -86,7 +89,7 @@ func writeLaTeX(out io.Writer, r *analysis.Results) error {
 					text.WriteString("\\midrule\n")
 				}
 			}
-			fmt.Fprintf(&text, "\\bottomrule\n\\end{tabular}\n\\caption{%s}\n\\end{table*}\n", latex(strings.TrimSpace(fmt.Sprintf("%s: %s. %s %s", d.Name, t.Title, t.Note, Unfinished(r)))))
+			fmt.Fprintf(&text, "\\bottomrule\n\\end{tabular}}\n\\caption{%s}\n\\end{table*}\n", latex(strings.TrimSpace(fmt.Sprintf("%s: %s. %s %s", d.Name, t.Title, t.Note, Unfinished(r)))))
 		}
 	}
 	_, err := io.WriteString(out, text.String())
