@@ -172,9 +172,12 @@ func TestUndertrained(t *testing.T) {
 		{[]float64{0.6, 0.5}, 9, false}, // it stopped early
 		{nil, 6, false},
 	} {
-		if undertrained(c.curve, c.limit) != c.want {
+		if undertrained(c.curve, c.limit, 1000) != c.want {
 			t.Errorf("%v of %d epochs: want %v", c.curve, c.limit, c.want)
 		}
+	}
+	if undertrained([]float64{0.3, 0.5, 0.6, 0.65}, 4, 25) {
+		t.Error("one trigger of 25 counts as a gain")
 	}
 }
 

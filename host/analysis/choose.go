@@ -42,16 +42,14 @@ func (r records) choose(e *experiment.Entry, folds int) (chosen []*experiment.Se
 	return chosen, tried
 }
 
-// stillRising is the gain in dev F1, over a run's last quarter, that shows it to be undertrained.
-const stillRising = 0.01
-
 // undertrained reports whether a run used all its epochs, and either was still improving
-// or had learnt nothing.
-func undertrained(curve []float64, limit int) bool {
+// or had learnt nothing. To be improving, its last quarter must gain a point of dev F1 and,
+// on a small dev set, more than two of its triggers are worth.
+func undertrained(curve []float64, limit, triggers int) bool {
 	if len(curve) < limit {
 		return false
 	}
-	cut := len(curve) * 3 / 4
+	cut, stillRising := len(curve)*3/4, max(0.01, 2/float64(triggers))
 	return slices.Max(curve) == 0 || slices.Max(curve[cut:]) > slices.Max(append([]float64{0}, curve[:cut]...))+stillRising
 }
 
@@ -61,7 +59,7 @@ func summarise(run *experiment.Run, record *experiment.Record) Run {
 		for _, e := range record.Training.Epochs {
 			r.Curve = append(r.Curve, e.Classification.F1())
 		}
+		r.Undertrained = undertrained(r.Curve, run.Spec.Pipeline.Training.Epochs, record.Training.Dev.Classification.Gold)
 	}
-	r.Undertrained = undertrained(r.Curve, run.Spec.Pipeline.Training.Epochs)
 	return r
 }
