@@ -155,6 +155,11 @@ func (c *comparison) report(plan *experiment.Plan) error {
 		if c.noSentences {
 			d.Disagreements = nil
 		}
+	}
+	if err := report.Write(store, results); err != nil { // first, in case nothing reads all the output
+		return err
+	}
+	for _, d := range results.Datasets {
 		fmt.Printf("\n%s\n%s\n", inline(d.Name), report.About(d))
 		for _, t := range []*report.Table{report.Scores(d), report.Costs(d)} {
 			shown := &table{textColumns: t.Text}
@@ -171,9 +176,6 @@ func (c *comparison) report(plan *experiment.Plan) error {
 	}
 	if warning := report.Unfinished(results); warning != "" {
 		fmt.Printf("\n%s\n", inline(warning))
-	}
-	if err := report.Write(store, results); err != nil {
-		return err
 	}
 	c.console.say("\nwrote " + filepath.Join(store.Dir, report.Page) + ", and beside it the tables as CSV, JSON, Markdown and LaTeX")
 	return nil
