@@ -10,7 +10,7 @@ import (
 )
 
 // contextWords is how much of a long sentence stands on each side of a disagreement.
-const contextWords = 25
+const contextWords = 60
 
 func disagreements(gold []core.Document, systems [][]core.Document) []Disagreement {
 	found := []Disagreement{}
