@@ -61,7 +61,9 @@ def write_roberta(folder: Path) -> None:
     """Writes a tiny RoBERTa, and beside it the pieces and the hidden states of one sentence."""
     torch.manual_seed(0)
     pieces = ByteLevelBPETokenizer()
-    pieces.train_from_iterator([text.replace("/", " ") for _, text in TRAIN] * 2 + ["aaaa aaaa"], 300, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
+    pieces.train_from_iterator(
+        [text.replace("/", " ") for _, text in TRAIN] * 2 + ["aaaa aaaa"], 300, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False
+    )
     config = RobertaConfig(
         vocab_size=pieces.get_vocab_size(), hidden_size=8, num_hidden_layers=2, num_attention_heads=2, intermediate_size=12,
         max_position_embeddings=62, type_vocab_size=1, layer_norm_eps=1e-5,
