@@ -24,6 +24,14 @@ func openCopy(out string, overwrite bool) (*workspace, error) {
 	return w, nil
 }
 
+// copyFiles copies those that a seal lists, from one folder to another.
+func copyFiles(files seal, from, to string) (err error) {
+	for name := range files {
+		err = errors.Join(err, copyFile(filepath.Join(from, name), filepath.Join(to, name)))
+	}
+	return err
+}
+
 func copyFile(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {

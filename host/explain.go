@@ -59,15 +59,8 @@ type inquiry struct {
 }
 
 func (t *team) explain(ctx context.Context, batch *core.Batch, picks func(core.Token, core.Prediction) bool) ([]Explanation, error) {
-	if err := t.annotate(ctx, batch.Sentences); err != nil {
-		return nil, err
-	}
-	blocks, err := t.extract(ctx, batch)
+	predictions, blocks, err := t.label(ctx, batch)
 	defer releaseBlocks(blocks)
-	if err != nil {
-		return nil, err
-	}
-	predictions, err := t.decide(ctx, batch, blocks)
 	if err != nil {
 		return nil, err
 	}
@@ -85,10 +78,14 @@ func (t *team) explain(ctx context.Context, batch *core.Batch, picks func(core.T
 	if words == nil {
 		return nil, nil
 	}
-	for _, ask := range []func(context.Context, *core.Batch, []*core.Block, []int) error{q.askWhy, q.askWithout, q.askWitnesses} {
-		if err := ask(ctx, batch, blocks, words); err != nil {
-			return nil, err
-		}
+	if err := q.askWhy(ctx, batch, blocks, words); err != nil {
+		return nil, err
+	}
+	if err := q.askWithout(ctx, batch, blocks, words); err != nil {
+		return nil, err
+	}
+	if err := q.askWitnesses(ctx); err != nil {
+		return nil, err
 	}
 	explanations := make([]Explanation, len(words))
 	for i := range words {
@@ -145,7 +142,7 @@ func (q *inquiry) askWithout(ctx context.Context, batch *core.Batch, blocks []*c
 	return err
 }
 
-func (q *inquiry) askWitnesses(ctx context.Context, _ *core.Batch, _ []*core.Block, _ []int) error {
+func (q *inquiry) askWitnesses(ctx context.Context) error {
 	texts := make([]string, len(q.tokens))
 	for i, token := range q.tokens {
 		texts[i] = token.Text

@@ -64,10 +64,6 @@ func toCount(ctx context.Context, types core.Types, docs []core.Document, first 
 
 // extraSentences reads what a pipeline adds to its counts beyond the training set.
 func extraSentences(ctx context.Context, job *Job, d *data) (sentences []core.Sentence, err error) {
-	own := map[string]bool{}
-	for _, doc := range slices.Concat(job.Train, job.Dev) {
-		own[doc.Text] = true
-	}
 	for i, path := range []string{job.Pipeline.Training.ExtraCorpus, job.Pipeline.Training.WordList} {
 		var docs []core.Document
 		switch {
@@ -79,11 +75,7 @@ func extraSentences(ctx context.Context, job *Job, d *data) (sentences []core.Se
 		case i == 1:
 			docs, err = corpus.WordList(path)
 		default:
-			docs, err = corpus.Read(ctx, corpus.Options{Labelled: true}, path)
-			all := len(docs)
-			if docs = slices.DeleteFunc(docs, func(doc core.Document) bool { return own[doc.Text] }); len(docs) < all {
-				core.Say(ctx, "%s: leaving out %d document(s) that are in the training or the dev set, since they would give the answers away", path, all-len(docs))
-			}
+			docs, err = extraCorpus(ctx, job)
 		}
 		if err != nil {
 			return nil, err
@@ -96,6 +88,23 @@ func extraSentences(ctx context.Context, job *Job, d *data) (sentences []core.Se
 		core.Say(ctx, "%s adds %d words to the counts", path, (&core.Batch{Sentences: more}).Words())
 	}
 	return sentences, nil
+}
+
+// extraCorpus reads the pipeline's further corpus, without the documents that the job already has.
+func extraCorpus(ctx context.Context, job *Job) ([]core.Document, error) {
+	path := job.Pipeline.Training.ExtraCorpus
+	docs, err := corpus.Read(ctx, corpus.Options{Labelled: true}, path)
+	if err != nil {
+		return nil, err
+	}
+	own, all := map[string]bool{}, len(docs)
+	for _, doc := range slices.Concat(job.Train, job.Dev) {
+		own[doc.Text] = true
+	}
+	if docs = slices.DeleteFunc(docs, func(doc core.Document) bool { return own[doc.Text] }); len(docs) < all {
+		core.Say(ctx, "%s: leaving out %d document(s) that are in the training or the dev set, since they would give the answers away", path, all-len(docs))
+	}
+	return docs, nil
 }
 
 func (t *team) updaters() []*member {

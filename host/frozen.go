@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"unsafe"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/internal/wire"
@@ -59,10 +58,6 @@ func shelfKey(s core.Sentence) [sha256.Size]byte {
 	return sha256.Sum256(data)
 }
 
-func bytesOf(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
-}
-
 // get returns nil unless the shelf has all the sentences.
 func (s *shelf) get(sentences []core.Sentence) (*core.Block, error) {
 	whole := &core.Block{}
@@ -73,7 +68,7 @@ func (s *shelf) get(sentences []core.Sentence) (*core.Block, error) {
 		}
 		own := *kept.block
 		own.Values = make([]float32, kept.values)
-		if _, err := s.file.ReadAt(bytesOf(own.Values), kept.at); err != nil {
+		if _, err := s.file.ReadAt(wire.ToBytes(own.Values), kept.at); err != nil {
 			return nil, err
 		}
 		whole.Append(&own)
@@ -82,7 +77,7 @@ func (s *shelf) get(sentences []core.Sentence) (*core.Block, error) {
 }
 
 func (s *shelf) put(sentences []core.Sentence, block *core.Block) error {
-	if _, err := s.file.WriteAt(bytesOf(block.Values), s.end); err != nil {
+	if _, err := s.file.WriteAt(wire.ToBytes(block.Values), s.end); err != nil {
 		return errors.Join(errors.New("its features cannot be kept beside the model; free some room there"), err)
 	}
 	for i, own := range block.Split(sentences) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
@@ -44,12 +43,7 @@ func (h *Host) Quantize(ctx context.Context, q Quantization) (before, after *sco
 	if after, err = h.scoreAs(ctx, q.Model, &changed, q.Dev); err != nil {
 		return nil, nil, err
 	}
-	copied, err := w.take("copy", func(dir string) (err error) {
-		for name := range m.Files {
-			err = errors.Join(err, copyFile(filepath.Join(q.Model, name), filepath.Join(dir, name)))
-		}
-		return err
-	})
+	copied, err := w.take("copy", func(dir string) error { return copyFiles(m.Files, q.Model, dir) })
 	if err != nil {
 		return nil, nil, err
 	}

@@ -157,7 +157,7 @@ func (r *run) score(ctx context.Context) ([]core.Document, *score.Scores, error)
 func (r *run) keep(ctx context.Context, epoch int, tagged []core.Document, scores *score.Scores) (err error) {
 	r.Result.BestEpoch, r.Result.Dev, r.Result.Calibration = epoch, scores, score.Calibrate(r.data.dev, tagged)
 	r.Best, err = r.workspace.take(fmt.Sprintf("best-%d", epoch), func(dir string) error {
-		return r.team.save(context.WithoutCancel(ctx), dir)
+		return save(context.WithoutCancel(ctx), r.team.members, dir)
 	})
 	return err
 }

@@ -60,8 +60,8 @@ func (t *team) tag(ctx context.Context, docs []core.Document) ([]core.Document, 
 	var adding sync.Mutex
 	for batch := range batches(sentences, len(sentences), t.batchWords()) {
 		group.Go(func() error {
-			predictions, err := t.label(labelling, &core.Batch{Sentences: batch})
-			if err != nil {
+			predictions, blocks, err := t.label(labelling, &core.Batch{Sentences: batch})
+			if releaseBlocks(blocks); err != nil {
 				return err
 			}
 			adding.Lock()

@@ -166,18 +166,18 @@ func (t *team) fit(ctx context.Context, d *data, seed uint64) error {
 	return count(ctx, []*member{t.discriminator}, d.extra)
 }
 
-// label returns a prediction for each word of the batch. Several calls may run at
-// once, each at another component.
-func (t *team) label(ctx context.Context, batch *core.Batch) (predictions []core.Prediction, err error) {
+// label returns a prediction for each word of the batch, and the blocks that they came from.
+// Release those when done, even after an error. Several calls may run at once, each at
+// another component.
+func (t *team) label(ctx context.Context, batch *core.Batch) (predictions []core.Prediction, blocks []*core.Block, err error) {
 	if err := t.annotate(ctx, batch.Sentences); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	blocks, err := t.extract(ctx, batch)
-	defer releaseBlocks(blocks)
-	if err != nil {
-		return nil, err
+	if blocks, err = t.extract(ctx, batch); err != nil {
+		return nil, blocks, err
 	}
-	return t.decide(ctx, batch, blocks)
+	predictions, err = t.decide(ctx, batch, blocks)
+	return predictions, blocks, err
 }
 
 func (t *team) decide(ctx context.Context, batch *core.Batch, blocks []*core.Block) (predictions []core.Prediction, err error) {
@@ -191,11 +191,11 @@ func (t *team) decide(ctx context.Context, batch *core.Batch, blocks []*core.Blo
 }
 
 // save has each member with state write it into a folder of its name under dir.
-func (t *team) save(ctx context.Context, dir string) error {
+func save(ctx context.Context, members []*member, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	return together(ctx, t.members, func(ctx context.Context, m *member) error {
+	return together(ctx, members, func(ctx context.Context, m *member) error {
 		if !m.Description.Fits {
 			return nil
 		}

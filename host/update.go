@@ -8,7 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -196,17 +196,10 @@ func (t *team) update(ctx context.Context, sentences []core.Sentence, result *Up
 }
 
 // saveUpdated has the updaters save themselves under dir, and copies the other files of the model.
-func (t *team) saveUpdated(ctx context.Context, files seal, model, dir string) (err error) {
-	for name := range files {
-		if !slices.ContainsFunc(t.updaters(), func(m *member) bool { return strings.HasPrefix(name, m.Name+"/") }) {
-			err = errors.Join(err, copyFile(filepath.Join(model, name), filepath.Join(dir, name)))
-		}
+func (t *team) saveUpdated(ctx context.Context, files seal, model, dir string) error {
+	updaters, others := t.updaters(), maps.Clone(files)
+	for _, m := range updaters {
+		maps.DeleteFunc(others, func(name string, _ checksum) bool { return strings.HasPrefix(name, m.Name+"/") })
 	}
-	return errors.Join(err, together(ctx, t.updaters(), func(ctx context.Context, m *member) error {
-		own := filepath.Join(dir, m.Name)
-		if err := os.MkdirAll(own, 0o777); err != nil {
-			return err
-		}
-		return m.running.(core.Fitter).Save(ctx, own)
-	}))
+	return errors.Join(copyFiles(others, model, dir), save(ctx, updaters, dir))
 }

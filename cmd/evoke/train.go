@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/host"
@@ -32,10 +31,7 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 			var pipelineErr, trainErr, devErr error
 			job.Pipeline, pipelineErr = a.host.Pipeline(ctx, args[0], overrides...)
 			job.Train, trainErr = corpus.Read(ctx, options, train...)
-			if len(dev) > 0 {
-				job.Dev, devErr = corpus.Read(ctx, options, dev...)
-				job.Dev = append([]core.Document{}, job.Dev...) // an empty dev set is not the same as none
-			}
+			job.Dev, devErr = readDev(ctx, options, dev)
 			if err := errors.Join(pipelineErr, trainErr, devErr); err != nil {
 				return err
 			}

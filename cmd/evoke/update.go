@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/host"
 )
@@ -25,9 +24,8 @@ func (a *app) update() *cobra.Command {
 			if u.Model = args[0]; u.Out == "" {
 				return misused(cmd, errors.New("--out is needed"))
 			}
-			if u.Documents, err = corpus.Read(cmd.Context(), options, args[1:]...); err == nil && len(dev) > 0 {
-				u.Dev, err = corpus.Read(cmd.Context(), options, dev...)
-				u.Dev = append([]core.Document{}, u.Dev...) // an empty dev set is not the same as none
+			if u.Documents, err = corpus.Read(cmd.Context(), options, args[1:]...); err == nil {
+				u.Dev, err = readDev(cmd.Context(), options, dev)
 			}
 			if err != nil {
 				return err

@@ -153,9 +153,8 @@ func (s *Summary) add(d core.Document, types core.Types, train *Summary) {
 		if !train.triggerTexts[strings.ToLower(t.Text)] {
 			s.NewTriggers.add(d, t)
 		}
-		from, _ := slices.BinarySearchFunc(all, t.Start+1, func(w core.Token, at int) int { return w.End - at })
-		to, _ := slices.BinarySearchFunc(all, t.End, func(w core.Token, at int) int { return w.Start - at })
-		if slices.ContainsFunc(all[from:max(from, to)], func(w core.Token) bool { return !train.vocabulary[strings.ToLower(w.Text)] }) {
+		from, to := segment.Touched(all, t)
+		if slices.ContainsFunc(all[from:to], func(w core.Token) bool { return !train.vocabulary[strings.ToLower(w.Text)] }) {
 			s.NewWords.add(d, t)
 		}
 	}

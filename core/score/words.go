@@ -2,7 +2,6 @@ package score
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/segment"
@@ -14,14 +13,12 @@ import (
 func ByWord(docs []core.Document) []core.Document {
 	docs = slices.Clone(docs)
 	for i, d := range docs {
-		var words []core.Token
-		for _, s := range segment.Sentences(d) {
-			words = append(words, s.Tokens...)
-		}
+		words := segment.Tokens(d)
 		docs[i].Triggers = nil
 		for _, t := range d.Triggers {
-			for w := sort.Search(len(words), func(w int) bool { return words[w].End > t.Start }); w < len(words) && words[w].Start < t.End; w++ {
-				docs[i].Triggers = append(docs[i].Triggers, core.Trigger{Start: words[w].Start, End: words[w].End, Type: t.Type, Score: t.Score})
+			from, to := segment.Touched(words, t)
+			for _, w := range words[from:to] {
+				docs[i].Triggers = append(docs[i].Triggers, core.Trigger{Start: w.Start, End: w.End, Type: t.Type, Score: t.Score})
 			}
 		}
 		docs[i].Tidy()

@@ -17,16 +17,17 @@ func (d *crf) Explain(_ context.Context, batch *core.Batch, blocks []*core.Block
 			func(word, state, rival int) []core.Part { return m.parts(blocks, word, state, rival) }), nil
 	}
 	err = d.Infer(batch, blocks, func(rows []torch.Tensor) {
-		decoder, scores := d.dense.decoder(), d.dense.scores(blocks, rows).Floats()
-		split := d.dense.scorer.Split(learn.PiecesOf(blocks, d.Device), blocks, rows)
+		pieces := learn.PiecesOf(blocks, d.Device)
+		split := d.dense.scorer.Split(pieces, blocks, rows)
+		decoder, scores := d.dense.decoder(), pieces.Mean(split.Scores).Floats()
 		fill := func(first, words int) { decoder.fill(words, scores[first*len(d.dense.labels):]) }
 		explanations = explain(decoder, batch, words, fill, func(word, state, rival int) []core.Part {
-			pieces := split.Margins(word, core.Label(state), core.Label(rival))
-			mean := slices.Clone(pieces[0].Parts)
+			margins := split.Margins(word, core.Label(state), core.Label(rival))
+			mean := slices.Clone(margins[0].Parts)
 			for i := range mean {
 				mean[i].Value = 0
-				for _, piece := range pieces {
-					mean[i].Value += piece.Parts[i].Value / float64(len(pieces))
+				for _, piece := range margins {
+					mean[i].Value += piece.Parts[i].Value / float64(len(margins))
 				}
 			}
 			return mean

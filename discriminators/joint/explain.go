@@ -12,8 +12,9 @@ import (
 // rival's. The head is linear after the normalisation, so that splits exactly by block.
 func (d *joint) Explain(_ context.Context, batch *core.Batch, blocks []*core.Block, words []int) (explanations []core.Explanation, err error) {
 	err = d.Infer(batch, blocks, func(rows []torch.Tensor) {
-		split := d.scorer.Split(learn.PiecesOf(blocks, d.Device), blocks, rows)
-		probabilities := torch.Call("exp", d.logProbabilities(blocks, rows))
+		pieces := learn.PiecesOf(blocks, d.Device)
+		split := d.scorer.Split(pieces, blocks, rows)
+		probabilities := torch.Call("exp", d.overPieces(pieces, split.Scores))
 		L, all := probabilities.Shape()[1], probabilities.Floats()
 		for _, word := range words {
 			leading := make([]core.Prediction, L)

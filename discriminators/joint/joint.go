@@ -68,7 +68,11 @@ func (d *joint) Label(_ context.Context, batch *core.Batch, blocks []*core.Block
 // logProbabilities returns log p[i] of Eq. (11), [words, labels].
 func (d *joint) logProbabilities(blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
 	pieces := learn.PiecesOf(blocks, d.Device)
-	logits := d.scorer.Scores(pieces, blocks, rows)
+	return d.overPieces(pieces, d.scorer.Scores(pieces, blocks, rows))
+}
+
+// overPieces turns the pieces' logits into the words' log-probabilities.
+func (d *joint) overPieces(pieces *learn.Pieces, logits torch.Tensor) torch.Tensor {
 	switch d.Pieces {
 	case "first":
 		return pieces.First(logits).LogSoftmax()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
+	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/experiment"
 )
 
@@ -45,7 +46,7 @@ func newJudge(d *experiment.Dataset, rareBelow int) *judge {
 			j.ambiguity = v.ambiguity()
 		}
 		for _, doc := range j.asScored(d.Renaming.Apply(split.Test)) {
-			j.gold, j.documents = append(j.gold, &scored{doc, wordsOf(doc), v, rareBelow}), append(j.documents, doc)
+			j.gold, j.documents = append(j.gold, &scored{doc, segment.Tokens(doc), v, rareBelow}), append(j.documents, doc)
 		}
 	}
 	return j

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sort"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/segment"
@@ -16,23 +15,12 @@ const other = ""
 // A vocabulary says how often each word of a training set had each type. Case matters.
 type vocabulary map[string]map[string]int
 
-func wordsOf(d core.Document) (words []core.Token) {
-	for _, s := range segment.Sentences(d) {
-		words = append(words, s.Tokens...)
-	}
-	return words
-}
-
-// firstWord returns the index of the first word that ends after an offset.
-func firstWord(words []core.Token, offset int) int {
-	return sort.Search(len(words), func(w int) bool { return words[w].End > offset })
-}
-
 // typesByWord returns the types of the triggers that touch each word, or other.
 func typesByWord(words []core.Token, triggers []core.Trigger) [][]string {
 	types, none := make([][]string, len(words)), []string{other}
 	for _, t := range triggers {
-		for w := firstWord(words, t.Start); w < len(words) && words[w].Start < t.End; w++ {
+		from, to := segment.Touched(words, t)
+		for w := from; w < to; w++ {
 			types[w] = append(types[w], t.Type)
 		}
 	}
@@ -48,7 +36,7 @@ func typesByWord(words []core.Token, triggers []core.Trigger) [][]string {
 func count(train []core.Document) vocabulary {
 	v := vocabulary{}
 	for _, d := range train {
-		words := wordsOf(d)
+		words := segment.Tokens(d)
 		for w, types := range typesByWord(words, d.Triggers) {
 			if v[words[w].Text] == nil {
 				v[words[w].Text] = map[string]int{}
@@ -87,7 +75,7 @@ func (s *scored) group(triggers []core.Trigger) map[string][]core.Trigger {
 	groups := map[string][]core.Trigger{}
 	for _, t := range triggers {
 		var counts map[string]int
-		if w := firstWord(s.words, t.Start); w < len(s.words) {
+		if w, _ := segment.Touched(s.words, t); w < len(s.words) {
 			counts = s.vocabulary[s.words[w].Text]
 		}
 		n := 0

@@ -63,13 +63,16 @@ func (c *corpusTable) load(ctx context.Context) *loaded {
 			return nil
 		}
 		docs, err := corpus.Read(ctx, c.options, paths...)
-		if err != nil {
+		switch {
+		case err != nil:
 			c.fault(key, "%v", err)
-		} else if len(core.TypesOf(docs)) == 0 {
+		case len(core.TypesOf(docs)) == 0:
 			c.fault(key, "it has no triggers; see how it is read with: evoke convert PATH --to text")
+		default:
+			return docs
 		}
-		ok = ok && len(core.TypesOf(docs)) > 0
-		return docs
+		ok = false
+		return nil
 	}
 	l := &loaded{corpusTable: c, train: read("train", c.train), dev: read("dev", c.dev), test: read("test", c.test)}
 	if !ok {

@@ -71,7 +71,6 @@ type planner struct {
 	byKey     map[string]*Run
 	sums      map[string]string // by path
 	named     map[string]bool   // what a change may name, in any pipeline
-	corpus    int               // the one being planned
 }
 
 // Load reads an experiment file, with its pipelines and corpora, and checks it all. Each
@@ -91,13 +90,16 @@ func (f *file) load(ctx context.Context, h *host.Host, overrides []string, whole
 	}
 	p := &planner{
 		file: f, host: h, plugins: h.Catalogue(ctx), arguments: pipeline.Arguments(overrides), plan: &Plan{Title: f.title, RareBelow: f.rareBelow},
-		byKey: map[string]*Run{}, sums: map[string]string{}, named: map[string]bool{"training": true, "discriminator": true, "types": true},
+		byKey: map[string]*Run{}, sums: map[string]string{}, named: map[string]bool{},
+	}
+	for _, name := range pipeline.FixedNames() {
+		p.named[name] = true
 	}
 	for i := range p.arguments {
 		p.arguments[i].Shared = true
 	}
-	for p.corpus = range f.corpora {
-		p.addCorpus(ctx, f.corpora[p.corpus])
+	for _, c := range f.corpora {
+		p.addCorpus(ctx, c)
 	}
 	if len(f.faults) == 0 && whole {
 		p.checkShared()
@@ -142,10 +144,10 @@ func (p *planner) addCorpus(ctx context.Context, c *corpusTable) {
 			}
 		}
 	}
+	if l == nil {
+		return
+	}
 	for _, fraction := range c.fractions {
-		if l == nil {
-			return
-		}
 		d := l.dataset(fraction)
 		if d == nil {
 			return
@@ -154,7 +156,7 @@ func (p *planner) addCorpus(ctx context.Context, c *corpusTable) {
 		for _, t := range p.pipelines {
 			e := &Entry{Name: t.name, Against: t.against, Seeds: t.seeds}
 			for _, s := range settings[t] {
-				e.Settings = append(e.Settings, p.addRuns(d, t, *s))
+				e.Settings = append(e.Settings, p.addRuns(c, d, t, *s))
 			}
 			for _, path := range t.predictions[c.name] {
 				if fraction == slices.Max(c.fractions) { // the other system had all the data
@@ -235,7 +237,7 @@ func (p *planner) checkShared() {
 	}
 }
 
-func (p *planner) addRuns(d *Dataset, t *pipelineTable, s Setting) *Setting {
+func (p *planner) addRuns(c *corpusTable, d *Dataset, t *pipelineTable, s Setting) *Setting {
 	spec, err := p.specify(s.Pipeline)
 	if err != nil {
 		t.fault("from", "%v", err)
@@ -257,7 +259,7 @@ func (p *planner) addRuns(d *Dataset, t *pipelineTable, s Setting) *Setting {
 			if p.byKey[key] == nil {
 				p.byKey[key] = &Run{
 					Key: key, Label: fmt.Sprintf("%s, seed %d", label, seed), Spec: spec, pipeline: s.Pipeline, split: split, round: round,
-					corpus: p.corpus, entry: slices.Index(p.pipelines, t),
+					corpus: slices.Index(p.corpora, c), entry: slices.Index(p.pipelines, t),
 				}
 				p.plan.Runs = append(p.plan.Runs, p.byKey[key])
 			}

@@ -123,7 +123,7 @@ func (r *Runner) measure(ctx context.Context, run *Run, dir string, record *Reco
 		return err
 	}
 	for _, d := range test {
-		words += (&core.Batch{Sentences: segment.Sentences(d)}).Words()
+		words += len(segment.Tokens(d))
 	}
 	start := time.Now()
 	tagged, err := model.Tag(ctx, test...)

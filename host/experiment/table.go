@@ -33,14 +33,7 @@ func (s *source) report(err error) {
 
 // resolve returns a path of the file as one from the working folder.
 func (s *source) resolve(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			path = filepath.Join(home, rest)
-		}
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(s.name), path)
-	}
+	path, _ = tomlfile.Path(filepath.Dir(s.name), path) // reading it will say that it is not there
 	return path
 }
 

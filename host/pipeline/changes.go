@@ -22,6 +22,9 @@ type Change struct {
 	Shared bool
 }
 
+// FixedNames returns the names that a change can use in every pipeline, and so no component may have.
+func FixedNames() []string { return slices.Collect(maps.Keys(new(tables).fixed())) }
+
 // Arguments returns the changes that arguments of --set make.
 func Arguments(assignments []string) []Change {
 	changes := make([]Change, len(assignments))

@@ -35,7 +35,7 @@ func Parse(source Source, changes []Change, plugins Plugins) (*Pipeline, error) 
 	if err != nil {
 		return nil, err
 	}
-	c.change(map[string]*table{"training": file.training, "discriminator": file.discriminator, "types": file.types}, file.components(), changes)
+	c.change(file.fixed(), file.components(), changes)
 
 	p := &Pipeline{Types: c.renaming(file.types)}
 	for _, t := range file.annotators {
@@ -213,7 +213,10 @@ func (c *checker) value(o core.Option, raw any) (value any, err error) {
 }
 
 func (c *checker) checkNames(p *Pipeline, tables []*table) {
-	used := map[string]string{"training": "[training]", "discriminator": "[discriminator]", "types": "[types]"}
+	used := map[string]string{}
+	for _, name := range FixedNames() {
+		used[name] = "[" + name + "]"
+	}
 	for i, component := range p.Components() {
 		folded := strings.ToLower(component.Name) // names become folders
 		switch {

@@ -7,22 +7,15 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/tomlfile"
 )
 
 // resolve makes the value of a path option absolute, and checks that it exists.
 func resolve(kind, dir, value string) (string, error) {
-	path := value
-	if rest, ok := strings.CutPrefix(value, "~/"); ok {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(home, rest)
+	path, err := tomlfile.Path(dir, value)
+	if err == nil {
+		path, err = filepath.Abs(path)
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
-	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}

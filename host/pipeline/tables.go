@@ -43,6 +43,11 @@ func (f *tables) components() []*table {
 	return slices.Concat(f.annotators, f.extractors, []*table{f.discriminator})
 }
 
+// fixed returns the tables that every pipeline has, by name.
+func (f *tables) fixed() map[string]*table {
+	return map[string]*table{"training": f.training, "discriminator": f.discriminator, "types": f.types}
+}
+
 var tableNames = []string{"annotator", "extractor", "discriminator", "training", "types"}
 
 // decode parses the text into its tables. An error is one of syntax, after which

@@ -52,7 +52,10 @@ func machines(r *analysis.Results) (names []string) {
 
 func fractionPlots(r *analysis.Results) (plots []*linePlot) {
 	for i, d := range r.Datasets {
-		if p := fractionPlot(r, d.Corpus); p != nil && (i == 0 || r.Datasets[i-1].Corpus != d.Corpus) {
+		if i > 0 && r.Datasets[i-1].Corpus == d.Corpus {
+			continue
+		}
+		if p := fractionPlot(r, d.Corpus); p != nil {
 			plots = append(plots, p)
 		}
 	}

@@ -64,7 +64,7 @@ func (p Plugin) check(h *host.Host) (err error) {
 	if !pipeline.ValidName(p.Name) || strings.TrimRight(p.Name, "-_") != p.Name {
 		return errors.Join(err, fmt.Errorf("%q cannot name a plugin: a name starts with a letter, ends with a letter or a digit, and between them may also have - and _", p.Name))
 	}
-	if path, failure := h.Executable(p.Name); failure == nil && path == "" || slices.Contains([]string{"training", "discriminator", "types"}, strings.ToLower(p.Name)) {
+	if path, failure := h.Executable(p.Name); failure == nil && path == "" || slices.Contains(pipeline.FixedNames(), strings.ToLower(p.Name)) {
 		return errors.Join(err, fmt.Errorf("%q is the name of something built in; choose another", p.Name))
 	}
 	return err

@@ -11,9 +11,9 @@ import (
 	"github.com/evoke-nlp/evoke/internal/wire/pb"
 )
 
-// toBytes and fromBytes reinterpret memory, which is right on the little-endian
+// ToBytes and fromBytes reinterpret memory, which is right on the little-endian
 // processors that libtorch runs on.
-func toBytes[T float32 | int32](values []T) []byte {
+func ToBytes[T float32 | int32](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
 }
 
@@ -90,7 +90,7 @@ func (r region) sendBlock(b *core.Block, offered int32) *pb.Block {
 	if b == nil {
 		return &pb.Block{}
 	}
-	return &pb.Block{Width: int64(b.Width), Values: r.send(b.Values, offered), Pieces: b.Pieces, Known: b.Known, Ends: toBytes(b.Ends), Columns: toBytes(b.Columns)}
+	return &pb.Block{Width: int64(b.Width), Values: r.send(b.Values, offered), Pieces: b.Pieces, Known: b.Known, Ends: ToBytes(b.Ends), Columns: ToBytes(b.Columns)}
 }
 
 func (r region) sendBlocks(blocks []*core.Block) []*pb.Block {

@@ -58,7 +58,7 @@ func (r region) send(values []float32, offered int32) *pb.Tensor {
 	if n := r.slotOf(values); n > 0 && (offered == 0 || n == offered) {
 		return &pb.Tensor{Slot: n, Length: int64(len(values))}
 	}
-	return &pb.Tensor{Values: toBytes(values)}
+	return &pb.Tensor{Values: ToBytes(values)}
 }
 
 func (r region) receive(t *pb.Tensor) []float32 {

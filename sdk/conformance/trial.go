@@ -99,11 +99,7 @@ type answer struct {
 }
 
 func (t *trial) answers(sentences ...core.Sentence) ([]answer, error) {
-	return t.answersTo(&core.Batch{Sentences: sentences})
-}
-
-func (t *trial) answersTo(batch *core.Batch) ([]answer, error) {
-	all := make([]answer, len(batch.Sentences))
+	batch, all := &core.Batch{Sentences: sentences}, make([]answer, len(sentences))
 	byWord := func(add func(a *answer, word int)) {
 		word := 0
 		for i, s := range batch.Sentences {

@@ -34,8 +34,12 @@ func (s *Scorer) AddTo(w *Weights, inputs []core.Input, labels int) {
 }
 
 // Scores returns [pieces, labels], given the rows that [Discriminator] passes.
-func (s *Scorer) Scores(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) (sum torch.Tensor) {
-	terms := s.terms(pieces, blocks, rows)
+func (s *Scorer) Scores(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
+	return addTerms(blocks, s.terms(pieces, blocks, rows))
+}
+
+// addTerms sums the blocks' terms, the sparse ones first.
+func addTerms(blocks []*core.Block, terms []torch.Tensor) (sum torch.Tensor) {
 	for _, form := range []core.Features{core.Sparse, core.Dense} {
 		for i, term := range terms {
 			if blocks[i].Form() == form && sum.IsZero() {

@@ -8,19 +8,23 @@ import (
 // A Split is a [Scorer]'s scores for a batch, kept apart by where they came from. It holds
 // tensors, so it is good only in the scope that made it.
 type Split struct {
+	// Scores is [pieces, labels], as [Scorer.Scores] gives it.
+	Scores torch.Tensor
+
 	blocks []*core.Block
 	tables []torch.Tensor // by block; the zero tensor for a dense one
 	labels int
 	first  []int       // each word's first piece, and then their number
-	total  []float32   // [pieces, labels], as Scores gives it
+	total  []float32   // the values of Scores
 	terms  [][]float32 // the same, by block
 }
 
 // Split returns what Scores does, in its parts.
 func (s *Scorer) Split(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) *Split {
-	total, sparse := s.Scores(pieces, blocks, rows), s.tables
-	split := &Split{blocks: blocks, tables: make([]torch.Tensor, len(blocks)), labels: total.Shape()[1], first: []int{0}, total: total.Floats()}
-	for i, term := range s.terms(pieces, blocks, rows) {
+	terms := s.terms(pieces, blocks, rows)
+	total, sparse := addTerms(blocks, terms), s.tables
+	split := &Split{Scores: total, blocks: blocks, tables: make([]torch.Tensor, len(blocks)), labels: total.Shape()[1], first: []int{0}, total: total.Floats()}
+	for i, term := range terms {
 		if split.terms = append(split.terms, term.Floats()); blocks[i].Form() == core.Sparse {
 			split.tables[i], sparse = sparse[0], sparse[1:]
 		}

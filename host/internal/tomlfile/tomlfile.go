@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding/unicode"
@@ -37,6 +39,21 @@ func Decode(name, text string) (top map[string]any, _ Positions, _ error) {
 		return nil, nil, core.Faultf(name, 0, "%v", err)
 	}
 	return top, locate(text), nil
+}
+
+// Path returns a path that a file in dir has, as one from the working folder. It may start
+// with ~/. If there is no home folder, that stays as it is written, beside the error.
+func Path(dir, path string) (_ string, err error) {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		var home string
+		if home, err = os.UserHomeDir(); err == nil {
+			path = filepath.Join(home, rest)
+		}
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return path, err
 }
 
 // Entries returns the values of a list or of an array of tables, and whether it is one.
