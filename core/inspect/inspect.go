@@ -52,7 +52,6 @@ type Summary struct {
 	sentences    map[string]int
 	triggerTexts map[string]bool
 	vocabulary   map[string]bool
-	typesOfWord  map[string][]int
 }
 
 // A Finding counts triggers, and keeps the first few.
@@ -87,7 +86,7 @@ func Inspect(splits ...Split) *Report {
 	for i, split := range splits {
 		s := &Summary{
 			Name: split.Name, Documents: len(split.Documents), Types: map[string]int{}, NewTypes: []string{},
-			sentences: map[string]int{}, triggerTexts: map[string]bool{}, vocabulary: map[string]bool{}, typesOfWord: map[string][]int{},
+			sentences: map[string]int{}, triggerTexts: map[string]bool{}, vocabulary: map[string]bool{},
 		}
 		r.Splits = append(r.Splits, s)
 		types := core.TypesOf(split.Documents)
@@ -108,11 +107,7 @@ func Inspect(splits ...Split) *Report {
 		}
 	}
 	if len(splits) > 0 {
-		for _, types := range r.Splits[0].typesOfWord {
-			if slices.Max(types) > 0 {
-				r.TypesPerWord[min(len(types), 4)-1]++
-			}
-		}
+		r.TypesPerWord = Count(splits[0].Documents).Ambiguity()
 	}
 	return r
 }
@@ -127,9 +122,6 @@ func (s *Summary) add(d core.Document, types core.Types, train *Summary) {
 		for i, token := range sentence.Tokens {
 			words[i], starts[token.Start], ends[token.End] = token.Text, n, n
 			s.vocabulary[strings.ToLower(token.Text)] = true
-			if t := sentence.Labels[i].Type(); !slices.Contains(s.typesOfWord[token.Text], t) {
-				s.typesOfWord[token.Text] = append(s.typesOfWord[token.Text], t)
-			}
 		}
 		s.sentences[strings.ToLower(strings.Join(words, " "))]++
 		all = append(all, sentence.Tokens...)

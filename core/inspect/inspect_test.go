@@ -27,7 +27,7 @@ func TestACaseWorkedByHand(t *testing.T) {
 	if !slices.Equal(test.NewTypes, []string{"Sue"}) || test.NewTriggers.Count != 2 || test.NewWords.Count != 1 || train.NewTriggers.Count+train.NewWords.Count != 0 {
 		t.Errorf("test: %+v", test)
 	}
-	if !slices.Equal(r.Shared, []Shared{{"test", "train", 1, "he died ."}}) || r.TypesPerWord != [4]int{1, 1, 0, 0} {
+	if !slices.Equal(r.Shared, []Shared{{"test", "train", 1, "he died ."}}) || r.TypesPerWord != [4]int{4, 1, 0, 0} {
 		t.Errorf("shared %v, types per word %v", r.Shared, r.TypesPerWord)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/inspect"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/experiment"
@@ -41,9 +42,9 @@ type judge struct {
 func newJudge(d *experiment.Dataset, rareBelow int) *judge {
 	j := &judge{Dataset: d}
 	for fold, split := range d.Splits {
-		v := count(d.Renaming.Apply(split.Train))
+		v := inspect.Count(d.Renaming.Apply(split.Train))
 		if fold == 0 {
-			j.ambiguity = v.ambiguity()
+			j.ambiguity = v.Ambiguity()
 		}
 		for _, doc := range j.asScored(d.Renaming.Apply(split.Test)) {
 			j.gold, j.documents = append(j.gold, &scored{doc, segment.Tokens(doc), v, rareBelow}), append(j.documents, doc)
