@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/host"
 	"github.com/evoke-nlp/evoke/internal/tiny"
 	"github.com/evoke-nlp/evoke/plugins"
@@ -112,6 +113,19 @@ func TestAKeyChangesWithWhatDecidesTheRunAndNothingElse(t *testing.T) {
 		if other == first {
 			t.Errorf("%s does not change the key", name)
 		}
+	}
+}
+
+func TestAListFollowsAFolderWithAnAtInItsName(t *testing.T) {
+	dir := folder(t)
+	check(t, os.CopyFS(filepath.Join(dir, "news@v2"), os.DirFS("../../examples/news")))
+	docs, err := corpus.Read(t.Context(), corpus.Options{}, filepath.Join(dir, "train.jsonl"))
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(dir, "ids.txt"), []byte(docs[0].ID+"\n"+docs[1].ID), 0o666))
+	plan, err := load(t, dir, "[[corpus]]\nname = 'news'\ntrain = 'news@v2/train.jsonl@ids.txt'\ntest = 'test.jsonl'\n[[pipeline]]\nname = 'crf'")
+	check(t, err)
+	if got := plan.Runs[0].Spec.Data.Train; got != checksum(docs[:2]) {
+		t.Error("it does not train on the two listed documents")
 	}
 }
 

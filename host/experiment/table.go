@@ -121,8 +121,14 @@ func (t *table) paths(key string) []string {
 	paths := list[string](t, key, "a path in quotes, or a list of them")
 	for i, path := range paths {
 		paths[i] = t.resolve(path)
-		if corpus, ids, listed := strings.Cut(path, "@"); listed && !exists(paths[i]) && exists(t.resolve(ids)) {
-			paths[i] = t.resolve(corpus) + "@" + t.resolve(ids)
+		if exists(paths[i]) {
+			continue
+		}
+		for at, c := range path { // a folder's name may have an @ too
+			if c == '@' && exists(t.resolve(path[at+1:])) {
+				paths[i] = t.resolve(path[:at]) + "@" + t.resolve(path[at+1:])
+				break
+			}
 		}
 	}
 	return paths
