@@ -46,7 +46,7 @@ class Contest:
         settings = [f"dmbert.model={self.encoder}", f"training.epochs={epochs}", f"training.batch_size={self.args.batch}", "training.dev_share=0"]
         return self.evoke(
             "train",
-            "s2jdn",
+            BENCH / "fused.toml",
             "--train",
             self.work / "train.jsonl",
             "--out",

@@ -60,4 +60,5 @@ type TrainingSet struct {
 type Input struct {
 	Form  Features `json:"form"`
 	Width int      `json:"width"`
+	Prior bool     `json:"prior,omitempty"`
 }

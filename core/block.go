@@ -23,7 +23,14 @@ type Block struct {
 	// Known says, for a statistical extractor, whether it has evidence on each word.
 	// Nil means that it has on all.
 	Known []bool
+	// Prior says that a dense row is not features but a score for each label, in logits. The
+	// built-in heads add it to their own scores in tagging, and learn without it. It is the
+	// same in all of an extractor's blocks.
+	Prior bool
 }
+
+// Input returns what the block has in common with all of its extractor's.
+func (b *Block) Input() Input { return Input{Form: b.Form(), Width: b.Width, Prior: b.Prior} }
 
 // Form returns whether the block is dense or sparse.
 func (b *Block) Form() Features {
@@ -65,7 +72,7 @@ func (b *Block) Append(other *Block) {
 		b.Ends = append(b.Ends, int32(len(b.Values))+end)
 	}
 	b.Width, b.Values, b.Columns = other.Width, append(b.Values, other.Values...), append(b.Columns, other.Columns...)
-	b.Pieces, b.Known = append(b.Pieces, other.Pieces...), append(b.Known, other.Known...)
+	b.Pieces, b.Known, b.Prior = append(b.Pieces, other.Pieces...), append(b.Known, other.Known...), other.Prior
 }
 
 // spell fills in what a nil Pieces or Known stands for.
@@ -86,7 +93,7 @@ func (b *Block) spell(pieces, known bool) {
 func (b *Block) Split(sentences []Sentence) []*Block {
 	parts, word, value := make([]*Block, len(sentences)), 0, 0
 	for i, s := range sentences {
-		part, next := &Block{Width: b.Width}, word+len(s.Tokens)
+		part, next := &Block{Width: b.Width, Prior: b.Prior}, word+len(s.Tokens)
 		end := value + len(s.Tokens)*b.Width
 		if b.Known != nil {
 			part.Known = b.Known[word:next]

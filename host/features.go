@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -59,14 +60,14 @@ func releaseBlocks(blocks []*core.Block) {
 func (t *team) extract(ctx context.Context, batch *core.Batch) ([]*core.Block, error) {
 	blocks := make([]*core.Block, len(t.extractors))
 	return blocks, together(ctx, t.extractors, func(ctx context.Context, m *member) error {
-		block, err := m.features(ctx, batch)
+		block, err := m.features(ctx, batch, t.types)
 		blocks[slices.Index(t.extractors, m)] = block
 		return err
 	})
 }
 
 // features returns an extractor's checked block.
-func (m *member) features(ctx context.Context, batch *core.Batch) (*core.Block, error) {
+func (m *member) features(ctx context.Context, batch *core.Batch, types core.Types) (*core.Block, error) {
 	if m.shelf != nil {
 		if block, err := m.shelf.get(batch.Sentences); block != nil || err != nil {
 			return block, err
@@ -81,14 +82,18 @@ func (m *member) features(ctx context.Context, batch *core.Batch) (*core.Block, 
 	case err != nil:
 	case block.Form() != m.Description.Gives:
 		err = fmt.Errorf("its block is %s, but its description says %s", block.Form(), m.Description.Gives)
-	case m.width != 0 && block.Width != m.width:
-		err = fmt.Errorf("its block is %d wide, but an earlier one was %d wide; all must have one width", block.Width, m.width)
+	case m.input.Width != 0 && block.Width != m.input.Width:
+		err = fmt.Errorf("its block is %d wide, but an earlier one was %d wide; all must have one width", block.Width, m.input.Width)
+	case m.input.Width != 0 && block.Prior != m.input.Prior:
+		err = errors.New("only some of its blocks are priors; all must be, or none")
+	case block.Prior && (block.Form() != core.Dense || block.Width != types.Labels()):
+		err = fmt.Errorf("its prior is %s and %d wide; it must be dense, with a score for each of the %d labels", block.Form(), block.Width, types.Labels())
 	}
 	if err != nil {
 		releaseBlocks([]*core.Block{block})
 		return nil, m.quoting(err)
 	}
-	if m.width = block.Width; m.shelf != nil {
+	if m.input = block.Input(); m.shelf != nil {
 		err = m.shelf.put(batch.Sentences, block)
 	}
 	return block, err

@@ -40,7 +40,7 @@ func (t *team) freeze(ctx context.Context, dir string, sentences []core.Sentence
 			return err
 		}
 		for some := range batches(sentences, len(sentences), t.batchWords()) {
-			block, err := m.features(ctx, &core.Batch{Sentences: some})
+			block, err := m.features(ctx, &core.Batch{Sentences: some}, t.types)
 			if err != nil {
 				return err
 			}

@@ -65,14 +65,16 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 }
 
-// tinyJob trains S²-JDN with the tiny encoder on the demo's corpus, in a second or two.
+const fused = "../bench/fused.toml"
+
+// tinyJob trains S²-JDN, with all its parts learning, with the tiny encoder on the demo's corpus, in a second or two.
 func tinyJob(t *testing.T, h *Host, overrides ...string) Job {
 	t.Helper()
 	splits := must(news.Read(t.Context()))(t)
 	overrides = append([]string{
 		"dmbert.model=" + tiny.Path("bert"), "statistics.width=8", "training.epochs=3", "training.learning_rate=0.01",
 	}, overrides...)
-	p := must(h.Pipeline(t.Context(), "s2jdn", overrides...))(t)
+	p := must(h.Pipeline(t.Context(), fused, overrides...))(t)
 	return Job{Pipeline: p, Train: splits.Train, Dev: splits.Dev, Out: filepath.Join(t.TempDir(), "model"), Seed: 1}
 }
 

@@ -48,7 +48,7 @@ func TestThePythonEncoderHasTheLossesOfTheBuiltInOne(t *testing.T) {
 	losses := func(overrides ...string) (losses []float64) {
 		overrides = append(overrides, "statistics.dropout=0", "training.epochs=1", "training.batch_size=6", "training.dev_share=0", "training.weight_decay=0.1")
 		must(h.Train(t.Context(), Job{
-			Pipeline: must(h.Pipeline(t.Context(), "s2jdn", overrides...))(t), Train: must(news.Read(t.Context()))(t).Train[:10],
+			Pipeline: must(h.Pipeline(t.Context(), fused, overrides...))(t), Train: must(news.Read(t.Context()))(t).Train[:10],
 			Out: filepath.Join(t.TempDir(), "model"), OnStep: func(p Progress) { losses = append(losses, p.Loss) },
 		}))(t)
 		return losses

@@ -42,7 +42,7 @@ plugin = "dmbret"
 plugin = "statistics"
 
 [training]
-epochs = 0
+epochs = -1
 clip = "3"
 
 [trainig]
@@ -54,7 +54,7 @@ clip = "3"
 		"p.toml:8:1: extractor[1].vectors: there is no file",
 		`p.toml:11:1: extractor[2].plugin: unknown plugin "dmbret"; did you mean "dmbert"?`,
 		"p.toml:14:1: discriminator.plugin:", "valid discriminators: ",
-		"p.toml:17:1: training.epochs: 0 is too low",
+		"p.toml:17:1: training.epochs: -1 is too low",
 		`p.toml:18:1: training.clip: want a number, not "3"`,
 		`p.toml:20:1: trainig: unknown table; did you mean "training"?`,
 		"--set dmbert.layer=last: want a whole number",

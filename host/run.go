@@ -27,6 +27,7 @@ type run struct {
 	data      *data
 	team      *team
 	workspace *workspace
+	training  pipeline.Training // with its epochs settled
 	*state
 }
 
@@ -41,6 +42,10 @@ func (r *run) train(ctx context.Context) error {
 			return err
 		}
 		return r.keep(ctx, 0, tagged, scores)
+	}
+	if r.training = r.job.Pipeline.Training; r.training.Epochs == 0 {
+		r.training.Epochs = epochsFor(len(r.data.sentences))
+		r.Result.ChosenEpochs = r.training.Epochs
 	}
 	if err := r.team.freeze(ctx, r.workspace.dir, r.data.sentences); err != nil {
 		return err
@@ -58,7 +63,7 @@ func (r *run) train(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		epochs, training := r.Result.Epochs, r.job.Pipeline.Training
+		epochs, training := r.Result.Epochs, r.training
 		stale := training.Patience > 0 && len(epochs)-r.Result.BestEpoch >= training.Patience
 		done := stale || len(epochs) == training.Epochs
 		if !done {
@@ -81,7 +86,7 @@ func (r *run) train(ctx context.Context) error {
 // epoch takes the rest of the current epoch's steps, then scores and records it. A
 // step is never left half done, so that a checkpoint can follow any cancellation.
 func (r *run) epoch(ctx context.Context) error {
-	training, before := r.job.Pipeline.Training, len(r.Result.Epochs)
+	training, before := r.training, len(r.Result.Epochs)
 	shuffled := slices.Clone(r.data.sentences)
 	rand.New(rand.NewPCG(r.job.Seed, derive(r.job.Seed, "order", before))).Shuffle(len(shuffled), func(i, j int) {
 		shuffled[i], shuffled[j] = shuffled[j], shuffled[i]
@@ -128,17 +133,6 @@ func (r *run) epoch(ctx context.Context) error {
 	}
 	r.Result.Epochs, r.Step, r.Loss, r.Seconds = append(r.Result.Epochs, e), 0, 0, 0
 	return nil
-}
-
-// rate returns the learning rate when a share of the planned training is done.
-func rate(t pipeline.Training, progress float64) float64 {
-	switch {
-	case progress < t.Warmup:
-		return t.LearningRate * progress / t.Warmup
-	case t.Schedule == "linear":
-		return t.LearningRate * (1 - progress) / (1 - t.Warmup)
-	}
-	return t.LearningRate
 }
 
 // score tags the dev set, and returns nils if there is none.

@@ -21,7 +21,7 @@ type member struct {
 	*pipeline.Component
 	running core.Component
 	busy    sync.Mutex // held for one call
-	width   int        // of an extractor's blocks, once it has given one
+	input   core.Input // of an extractor's blocks, once it has given one
 	shelf   *shelf     // nil unless it is a frozen extractor in training
 }
 
@@ -155,7 +155,7 @@ func (t *team) fit(ctx context.Context, d *data, seed uint64) error {
 		return err
 	}
 	for _, b := range blocks {
-		set.Inputs = append(set.Inputs, core.Input{Form: b.Form(), Width: b.Width})
+		set.Inputs = append(set.Inputs, b.Input())
 	}
 	if !t.learns {
 		set.Blocks = blocks

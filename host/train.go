@@ -64,6 +64,8 @@ type Result struct {
 	// Epochs is empty for a pipeline that does not train by gradient.
 	Epochs    []Epoch `json:"epochs,omitempty"`
 	BestEpoch int     `json:"best_epoch,omitempty"`
+	// ChosenEpochs is the most epochs that it could take, if the pipeline left that open.
+	ChosenEpochs int `json:"chosen_epochs,omitempty"`
 	// Dev is the kept model's score, or nil if there was no dev set.
 	Dev *score.Scores `json:"dev,omitempty"`
 	// Calibration was fitted on dev. It is nil if that had too few predictions, or there was none.

@@ -14,8 +14,8 @@ import (
 	"github.com/evoke-nlp/evoke/host"
 )
 
-// demoSettings suit a corpus of a few hundred sentences.
-var demoSettings = []string{"dmbert.model=sentence-transformers/all-MiniLM-L6-v2", "training.batch_size=8"}
+// demoSettings keep the demo short.
+var demoSettings = []string{"dmbert.model=sentence-transformers/all-MiniLM-L6-v2", "training.epochs=6"}
 
 func (a *app) demo() *cobra.Command {
 	job := host.Job{Seed: 1}

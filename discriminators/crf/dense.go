@@ -33,8 +33,11 @@ func (d *crf) beginDense(ctx context.Context, setting core.Setting) error {
 }
 
 // scores returns [words, labels]. A word's scores are the mean of its pieces'.
-func (m *denseModel) scores(blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
+func (m *denseModel) scores(blocks []*core.Block, rows []torch.Tensor, training bool) torch.Tensor {
 	pieces := learn.PiecesOf(blocks, m.transitions.Device())
+	if training {
+		return pieces.Mean(m.scorer.Learnt(pieces, blocks, rows))
+	}
 	return pieces.Mean(m.scorer.Scores(pieces, blocks, rows))
 }
 
@@ -63,7 +66,7 @@ func (l *lattice) fill(words int, scores []float32) []float32 {
 func (d *crf) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
 	m, W, L, loss := &d.dense, batch.Words(), len(d.dense.labels), 0.0
 	report, gradients, err := d.Minimise(batch, blocks, func(rows []torch.Tensor) torch.Tensor {
-		scores := m.scores(blocks, rows)
+		scores := m.scores(blocks, rows, true)
 		l, rest := lattice{chain: m.chain()}, scores.Floats()
 		ofScores, ofEdges, ofTransitions := make([]float32, 0, W*L), make([]float64, len(l.edges)), make([]float32, L*L)
 		for _, s := range batch.Sentences {
@@ -90,7 +93,7 @@ func (d *crf) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (
 
 func (d *crf) labelDense(batch *core.Batch, blocks []*core.Block) (predictions []core.Prediction, err error) {
 	err = d.Infer(batch, blocks, func(rows []torch.Tensor) {
-		decoder, rest := d.dense.decoder(), d.dense.scores(blocks, rows).Floats()
+		decoder, rest := d.dense.decoder(), d.dense.scores(blocks, rows, false).Floats()
 		for _, s := range batch.Sentences {
 			rest = decoder.fill(len(s.Tokens), rest)
 			predictions = decoder.decode(predictions)

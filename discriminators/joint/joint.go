@@ -57,21 +57,19 @@ func (d *joint) Load(ctx context.Context, setting core.Setting, dir string) erro
 // Loss is the first term of Eq. (12), divided by the number of words.
 func (d *joint) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
 	return d.Minimise(batch, blocks, func(rows []torch.Tensor) torch.Tensor {
-		return learn.NegativeLogLikelihood(batch, d.logProbabilities(blocks, rows))
+		pieces := learn.PiecesOf(blocks, d.Device)
+		return learn.NegativeLogLikelihood(batch, d.overPieces(pieces, d.scorer.Learnt(pieces, blocks, rows)))
 	})
 }
 
 func (d *joint) Label(_ context.Context, batch *core.Batch, blocks []*core.Block) ([]core.Prediction, error) {
-	return d.Likeliest(batch, blocks, func(rows []torch.Tensor) torch.Tensor { return d.logProbabilities(blocks, rows) })
+	return d.Likeliest(batch, blocks, func(rows []torch.Tensor) torch.Tensor {
+		pieces := learn.PiecesOf(blocks, d.Device)
+		return d.overPieces(pieces, d.scorer.Scores(pieces, blocks, rows))
+	})
 }
 
-// logProbabilities returns log p[i] of Eq. (11), [words, labels].
-func (d *joint) logProbabilities(blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
-	pieces := learn.PiecesOf(blocks, d.Device)
-	return d.overPieces(pieces, d.scorer.Scores(pieces, blocks, rows))
-}
-
-// overPieces turns the pieces' logits into the words' log-probabilities.
+// overPieces turns the pieces' logits into the words' log-probabilities, log p[i] of Eq. (11).
 func (d *joint) overPieces(pieces *learn.Pieces, logits torch.Tensor) torch.Tensor {
 	switch d.Pieces {
 	case "first":

@@ -35,6 +35,13 @@ func (t tally) plus(eventType int) tally {
 	return append(t, [2]int{eventType, 1})
 }
 
+func (t tally) total() (n int) {
+	for _, times := range t {
+		n += times[1]
+	}
+	return n
+}
+
 func (c *counts) key(word string) string {
 	if c.Lowercase {
 		return strings.ToLower(word)

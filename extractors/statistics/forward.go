@@ -9,10 +9,23 @@ import (
 )
 
 func (x *statistics) Extract(_ context.Context, batch *core.Batch) (*core.Block, error) {
+	if x.Features == "prior" {
+		return x.extractPrior(batch)
+	}
 	if batch.Training || x.others != nil || len(batch.Sentences) == 0 || batch.Sentences[0].Labels != nil {
 		return x.compute(batch)
 	}
 	return x.lookUpRows(batch)
+}
+
+func (x *statistics) extractPrior(batch *core.Batch) (*core.Block, error) {
+	if x.prior == nil {
+		x.prior = newPrior(x.counts)
+	}
+	return x.Forward(batch, func() learn.Output {
+		scores := x.prior.scores(x.counts.of(batch), x.PriorWeight, x.Discount)
+		return learn.Output{Rows: torch.FromFloats(scores, batch.Words(), 2*x.counts.Types-1).To(x.Device), Prior: true}
+	})
 }
 
 func (x *statistics) compute(batch *core.Batch) (*core.Block, error) {

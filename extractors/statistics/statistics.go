@@ -22,7 +22,9 @@ var Plugin = sdk.Statistical[statistics]{
 }
 
 type statistics struct {
-	Features     string  `toml:"features" default:"fused" choices:"fused,direct,indirect,vector" help:"Eq. (6); the counts f~ alone; the projected vector e~ alone; or the plain word vector"`
+	Features     string  `toml:"features" default:"fused" choices:"fused,direct,indirect,vector,prior" help:"Eq. (6); the counts f~ alone; the projected vector e~ alone; the plain word vector; or no features, but the counts as a prior on the output"`
+	PriorWeight  float64 `toml:"prior_weight" default:"0.35" min:"0" max:"100" help:"of a prior: the power that it is raised to"`
+	Discount     float64 `toml:"prior_discount" default:"0.3" min:"0" max:"1" help:"of a prior: it is first divided by this power of the type's share of all words; more finds more triggers"`
 	Counts       string  `toml:"training_counts" default:"other_documents" choices:"other_documents,all" help:"in training, count a word without its own document, or as the paper does"`
 	Lowercase    bool    `toml:"lowercase" help:"count words without regard to case"`
 	Rescale      bool    `toml:"rescale" default:"true" help:"weaken the features of rare words, by Eq. (7)"`
@@ -42,6 +44,7 @@ type statistics struct {
 	// makes their features zero anyway.
 	others    source
 	m1, m2, u torch.Tensor
+	prior     *prior // nil until it is needed, and after an update
 	pages     map[int]*core.Block
 }
 
@@ -50,7 +53,7 @@ const (
 	othersFolder = "vectors"
 )
 
-func (x *statistics) usesVectors() bool { return x.Features != "direct" }
+func (x *statistics) usesVectors() bool { return x.Features != "direct" && x.Features != "prior" }
 func (x *statistics) projects() bool    { return x.Features == "fused" || x.Features == "indirect" }
 func (x *statistics) usesOthers() bool {
 	return x.Features == "vector" || x.usesVectors() && !x.Rescale
@@ -60,6 +63,9 @@ func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.Tr
 	x.Light = true
 	x.counts = count(set.Sentences, len(setting.Types)+1, x.Lowercase, x.Counts == "other_documents")
 	if !x.usesVectors() {
+		if x.Vectors != "" {
+			core.Say(ctx, `leaving out %s, since features = %q uses no word vectors; "fused" does`, x.Vectors, x.Features)
+		}
 		return x.Begin(ctx, setting, func() {})
 	}
 	source, err := x.openSource(ctx)

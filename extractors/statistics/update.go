@@ -8,7 +8,7 @@ import (
 	"github.com/evoke-nlp/evoke/sdk/torch"
 )
 
-// Testify gives each word's counts, and the factor of Eq. (7).
+// Testify gives each word's counts, and the factor of Eq. (7) or their share of the prior.
 func (x *statistics) Testify(_ context.Context, words []string, _ []int32) (t core.Testimony, err error) {
 	if x.Features == "vector" {
 		return t, nil
@@ -21,7 +21,9 @@ func (x *statistics) Testify(_ context.Context, words []string, _ []int32) (t co
 			}
 		}
 		weight := min(1, float64(n))
-		if x.Rescale {
+		if x.Features == "prior" {
+			weight = float64(n) / float64(n+wordDoubt)
+		} else if x.Rescale {
 			weight = min(1, float64(n)/x.TrustedCount)
 		}
 		t.Counts, t.Weights = append(t.Counts, counts), append(t.Weights, weight)
@@ -33,7 +35,7 @@ func (x *statistics) Testify(_ context.Context, words []string, _ []int32) (t co
 func (x *statistics) Update(ctx context.Context, sentences []core.Sentence) (err error) {
 	old := len(x.counts.Words)
 	x.counts.add(sentences)
-	x.pages = nil
+	x.pages, x.prior = nil, nil
 	added, source := x.counts.Words[old:], x.others
 	if len(added) == 0 || !x.usesVectors() {
 		return nil

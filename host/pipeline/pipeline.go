@@ -38,7 +38,7 @@ type Component struct {
 
 // Training is a pipeline's [training] table.
 type Training struct {
-	Epochs       int     `toml:"epochs" json:"epochs" default:"6" min:"1" max:"100000" help:"the most passes over the training set"`
+	Epochs       int     `toml:"epochs" json:"epochs" default:"6" min:"0" max:"100000" help:"the most passes over the training set; 0 to choose from 4 to 20 by its size"`
 	BatchSize    int     `toml:"batch_size" json:"batch_size" default:"16" min:"1" max:"100000" help:"sentences in a step"`
 	Accumulate   int     `toml:"accumulate" json:"accumulate" default:"1" min:"1" max:"100000" help:"take each step in so many parts, which needs less memory for the same gradient"`
 	LearningRate float64 `toml:"learning_rate" json:"learning_rate" default:"5e-5" min:"0" max:"10" help:"Adam's learning rate at its peak"`

@@ -73,7 +73,7 @@ func (p *Process) Prepare(ctx context.Context) error {
 func (p *Process) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
 	stream, err := p.rpc.Fit(ctx, &pb.FitRequest{
 		Setting: sendSetting(setting), Sentences: each(set.Sentences, sendSentence), Unlabelled: each(set.Unlabelled, sendSentence),
-		Inputs: each(set.Inputs, func(in core.Input) *pb.Input { return &pb.Input{Form: string(in.Form), Width: int64(in.Width)} }),
+		Inputs: each(set.Inputs, sendInput),
 		Blocks: p.region.sendBlocks(set.Blocks),
 	})
 	return p.listen(ctx, stream, err)

@@ -90,7 +90,10 @@ func (r region) sendBlock(b *core.Block, offered int32) *pb.Block {
 	if b == nil {
 		return &pb.Block{}
 	}
-	return &pb.Block{Width: int64(b.Width), Values: r.send(b.Values, offered), Pieces: b.Pieces, Known: b.Known, Ends: ToBytes(b.Ends), Columns: ToBytes(b.Columns)}
+	return &pb.Block{
+		Width: int64(b.Width), Values: r.send(b.Values, offered), Pieces: b.Pieces, Known: b.Known, Prior: b.Prior,
+		Ends: ToBytes(b.Ends), Columns: ToBytes(b.Columns),
+	}
 }
 
 func (r region) sendBlocks(blocks []*core.Block) []*pb.Block {
@@ -99,9 +102,17 @@ func (r region) sendBlocks(blocks []*core.Block) []*pb.Block {
 
 func (r region) receiveBlock(b *pb.Block) *core.Block {
 	return &core.Block{
-		Width: int(b.GetWidth()), Values: r.receive(b.GetValues()), Pieces: b.GetPieces(), Known: b.GetKnown(),
+		Width: int(b.GetWidth()), Values: r.receive(b.GetValues()), Pieces: b.GetPieces(), Known: b.GetKnown(), Prior: b.GetPrior(),
 		Ends: fromBytes[int32](b.GetEnds()), Columns: fromBytes[int32](b.GetColumns()),
 	}
+}
+
+func sendInput(in core.Input) *pb.Input {
+	return &pb.Input{Form: string(in.Form), Width: int64(in.Width), Prior: in.Prior}
+}
+
+func receiveInput(in *pb.Input) core.Input {
+	return core.Input{Form: core.Features(in.Form), Width: int(in.Width), Prior: in.Prior}
 }
 
 func sendSetting(s core.Setting) *pb.Setting {

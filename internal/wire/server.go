@@ -74,7 +74,7 @@ func (s *server) Prepare(_ *pb.Empty, stream grpc.ServerStreamingServer[pb.Notic
 func (s *server) Fit(in *pb.FitRequest, stream grpc.ServerStreamingServer[pb.Notice]) error {
 	set := &core.TrainingSet{
 		Sentences: each(in.Sentences, receiveSentence), Unlabelled: each(in.Unlabelled, receiveSentence), Blocks: each(in.Blocks, s.region.receiveBlock),
-		Inputs: each(in.Inputs, func(in *pb.Input) core.Input { return core.Input{Form: core.Features(in.Form), Width: int(in.Width)} }),
+		Inputs: each(in.Inputs, receiveInput),
 	}
 	return as(s, func(c core.Fitter) error { return c.Fit(relaying(stream), receiveSetting(in.Setting), set) })
 }

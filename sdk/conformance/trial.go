@@ -64,7 +64,7 @@ func (t *trial) fit() error {
 	set := &core.TrainingSet{Sentences: t.training}
 	all := blocks(t.forms, &core.Batch{Sentences: t.training})
 	for _, b := range all {
-		set.Inputs = append(set.Inputs, core.Input{Form: b.Form(), Width: b.Width})
+		set.Inputs = append(set.Inputs, b.Input())
 	}
 	if !t.learns() {
 		set.Blocks = all

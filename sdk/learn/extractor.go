@@ -17,10 +17,11 @@ type Extractor struct {
 
 // Output is the result of an extractor's forward pass.
 type Output struct {
-	// Rows is [rows, width]. Pieces and Known are as in [core.Block].
+	// Rows is [rows, width]. Pieces, Known and Prior are as in [core.Block].
 	Rows   torch.Tensor
 	Pieces []int32
 	Known  []bool
+	Prior  bool
 	// Loss, if not the zero tensor, is a number added to the loss in training.
 	Loss torch.Tensor
 }
@@ -38,7 +39,7 @@ func (x *Extractor) Forward(batch *core.Batch, forward func() Output) (*core.Blo
 		if len(shape) != 2 {
 			torch.Fail(errors.New("a forward pass must return a matrix"))
 		}
-		block = &core.Block{Width: shape[1], Values: out.Rows.FloatsIn(batch.Room), Pieces: out.Pieces, Known: out.Known}
+		block = &core.Block{Width: shape[1], Values: out.Rows.FloatsIn(batch.Room), Pieces: out.Pieces, Known: out.Known, Prior: out.Prior}
 		if batch.Training {
 			x.pending = Output{Rows: out.Rows.Keep(), Loss: out.Loss.Keep()}
 		}

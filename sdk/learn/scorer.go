@@ -8,12 +8,13 @@ import (
 )
 
 // A Scorer is a linear map from all of a pipeline's blocks to a score for each label.
+// A block that is a prior has no weights: it is added as it is.
 type Scorer struct {
 	// LayerNorm normalises the dense blocks together first. ZeroUnknown then sets a
 	// block back to zero for a word that its extractor does not know.
 	LayerNorm, ZeroUnknown bool
 
-	widths []int          // of the dense blocks
+	widths []int          // of the dense blocks that are not priors
 	u      torch.Tensor   // [labels, the sum of widths]
 	tables []torch.Tensor // [width, labels] for each sparse block
 }
@@ -24,7 +25,7 @@ func (s *Scorer) AddTo(w *Weights, inputs []core.Input, labels int) {
 	for i, in := range inputs {
 		if in.Form == core.Sparse {
 			s.tables = append(s.tables, w.Add(fmt.Sprintf("sparse.%d", i), Decaying, torch.Zeros(in.Width, labels)))
-		} else {
+		} else if !in.Prior {
 			s.widths, total = append(s.widths, in.Width), total+in.Width
 		}
 	}
@@ -36,6 +37,18 @@ func (s *Scorer) AddTo(w *Weights, inputs []core.Input, labels int) {
 // Scores returns [pieces, labels], given the rows that [Discriminator] passes.
 func (s *Scorer) Scores(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
 	return addTerms(blocks, s.terms(pieces, blocks, rows))
+}
+
+// Learnt is like Scores, but leaves out the priors. Train on it: weights that are trained
+// beside a prior lean on it, and so add less to it on new text.
+func (s *Scorer) Learnt(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
+	terms := s.terms(pieces, blocks, rows)
+	for i, b := range blocks {
+		if b.Prior {
+			terms[i] = terms[i].Scale(0)
+		}
+	}
+	return addTerms(blocks, terms)
 }
 
 // addTerms sums the blocks' terms, the sparse ones first.
@@ -57,10 +70,14 @@ func (s *Scorer) terms(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor
 	var dense []int
 	var parts []torch.Tensor
 	terms := make([]torch.Tensor, len(blocks))
+	tables := s.tables
 	for i, b := range blocks {
-		if b.Form() == core.Sparse {
-			terms[i] = pieces.Spread(sparseProduct(b, s.tables[i-len(dense)]))
-		} else {
+		switch {
+		case b.Form() == core.Sparse:
+			terms[i], tables = pieces.Spread(sparseProduct(b, tables[0])), tables[1:]
+		case b.Prior:
+			terms[i] = pieces.Align(b, rows[i])
+		default:
 			dense, parts = append(dense, i), append(parts, pieces.Align(b, rows[i]))
 		}
 	}

@@ -417,6 +417,7 @@ type Input struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Form          string                 `protobuf:"bytes,1,opt,name=form,proto3" json:"form,omitempty"`
 	Width         int64                  `protobuf:"varint,2,opt,name=width,proto3" json:"width,omitempty"`
+	Prior         bool                   `protobuf:"varint,3,opt,name=prior,proto3" json:"prior,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -463,6 +464,13 @@ func (x *Input) GetWidth() int64 {
 		return x.Width
 	}
 	return 0
+}
+
+func (x *Input) GetPrior() bool {
+	if x != nil {
+		return x.Prior
+	}
+	return false
 }
 
 type FitRequest struct {
@@ -677,6 +685,7 @@ type Block struct {
 	Known         []bool                 `protobuf:"varint,4,rep,packed,name=known,proto3" json:"known,omitempty"`
 	Ends          []byte                 `protobuf:"bytes,5,opt,name=ends,proto3" json:"ends,omitempty"`
 	Columns       []byte                 `protobuf:"bytes,6,opt,name=columns,proto3" json:"columns,omitempty"`
+	Prior         bool                   `protobuf:"varint,7,opt,name=prior,proto3" json:"prior,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -751,6 +760,13 @@ func (x *Block) GetColumns() []byte {
 		return x.Columns
 	}
 	return nil
+}
+
+func (x *Block) GetPrior() bool {
+	if x != nil {
+		return x.Prior
+	}
+	return false
 }
 
 type Features struct {
@@ -1188,10 +1204,11 @@ const file_evoke_proto_rawDesc = "" +
 	"\x06layers\x18\x01 \x03(\v2\x1c.evoke.v1.Layers.LayersEntryR\x06layers\x1aJ\n" +
 	"\vLayersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\"1\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\"G\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04form\x18\x01 \x01(\tR\x04form\x12\x14\n" +
-	"\x05width\x18\x02 \x01(\x03R\x05width\"\xf1\x01\n" +
+	"\x05width\x18\x02 \x01(\x03R\x05width\x12\x14\n" +
+	"\x05prior\x18\x03 \x01(\bR\x05prior\"\xf1\x01\n" +
 	"\n" +
 	"FitRequest\x12+\n" +
 	"\asetting\x18\x01 \x01(\v2\x11.evoke.v1.SettingR\asetting\x120\n" +
@@ -1209,14 +1226,15 @@ const file_evoke_proto_rawDesc = "" +
 	"\btraining\x18\x02 \x01(\bR\btraining\x12\x12\n" +
 	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12\x14\n" +
 	"\x05share\x18\x04 \x01(\x01R\x05share\x12\x12\n" +
-	"\x04slot\x18\x05 \x01(\x05R\x04slot\"\xa3\x01\n" +
+	"\x04slot\x18\x05 \x01(\x05R\x04slot\"\xb9\x01\n" +
 	"\x05Block\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\x03R\x05width\x12(\n" +
 	"\x06values\x18\x02 \x01(\v2\x10.evoke.v1.TensorR\x06values\x12\x16\n" +
 	"\x06pieces\x18\x03 \x03(\x05R\x06pieces\x12\x14\n" +
 	"\x05known\x18\x04 \x03(\bR\x05known\x12\x12\n" +
 	"\x04ends\x18\x05 \x01(\fR\x04ends\x12\x18\n" +
-	"\acolumns\x18\x06 \x01(\fR\acolumns\"\x86\x01\n" +
+	"\acolumns\x18\x06 \x01(\fR\acolumns\x12\x14\n" +
+	"\x05prior\x18\a \x01(\bR\x05prior\"\x86\x01\n" +
 	"\bFeatures\x12%\n" +
 	"\x05batch\x18\x01 \x01(\v2\x0f.evoke.v1.BatchR\x05batch\x12'\n" +
 	"\x06blocks\x18\x02 \x03(\v2\x0f.evoke.v1.BlockR\x06blocks\x12\x14\n" +

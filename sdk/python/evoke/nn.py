@@ -17,6 +17,7 @@ class Rows:
     pieces: list[int] | None = None  # how many rows each word has, if not one
     known: list[bool] | None = None  # for a statistical extractor: whether it has evidence on each word
     loss: torch.Tensor | None = None  # added to the loss in training
+    prior: bool = False  # a row is a score for each label, which the built-in heads add to their own in tagging
 
 
 class Module(Component, torch.nn.Module):

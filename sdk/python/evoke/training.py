@@ -122,7 +122,7 @@ class ExtractorService(ModuleService[nn.Extractor]):
             raise ValueError(f"forward must return [rows, width], with the sentences one after another and no padding, not {list(rows.values.shape)}")
         if batch.training:
             self.pending = rows
-        return {"width": rows.values.shape[1], "values": to_bytes(rows.values), "pieces": rows.pieces, "known": rows.known}
+        return {"width": rows.values.shape[1], "values": to_bytes(rows.values), "pieces": rows.pieces, "known": rows.known, "prior": rows.prior}
 
     def Backward(self, gradient: Message) -> Reply:
         rows = vars(self).pop("pending")

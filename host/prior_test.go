@@ -1,0 +1,80 @@
+package host
+
+import (
+	"math"
+	"reflect"
+	"testing"
+
+	"github.com/evoke-nlp/evoke/internal/tiny"
+)
+
+func presetJob(t *testing.T, h *Host, preset string, overrides ...string) Job {
+	t.Helper()
+	job := tinyJob(t, h)
+	overrides = append([]string{"dmbert.model=" + tiny.Path("bert"), "training.epochs=2", "training.learning_rate=0.01"}, overrides...)
+	job.Pipeline = must(h.Pipeline(t.Context(), preset, overrides...))(t)
+	return job
+}
+
+func TestAPriorChangesTaggingButNotTraining(t *testing.T) {
+	for _, head := range []string{"joint", "crf"} {
+		t.Run(head, func(t *testing.T) {
+			h, swap := withProcesses(t), "discriminator.plugin="+head
+			alone := presetJob(t, h, "s2jdn", swap)
+			alone.Pipeline.Extractors = alone.Pipeline.Extractors[:1]
+			plain := must(h.Train(t.Context(), alone))(t)
+			muted := must(h.Train(t.Context(), presetJob(t, h, "s2jdn", swap, "statistics.prior_weight=0")))(t)
+			job := presetJob(t, h, "s2jdn", swap, "statistics.prior_weight=5")
+			led := must(h.Train(t.Context(), job))(t)
+			for i, e := range plain.Epochs {
+				if math.Abs(e.Loss-led.Epochs[i].Loss) > 1e-6 {
+					t.Errorf("in epoch %d the prior changed the loss from %v to %v", e.Number, e.Loss, led.Epochs[i].Loss)
+				}
+			}
+			if muted.Dev.Classification != plain.Dev.Classification {
+				t.Errorf("with no weight it scores %+v, not %+v", muted.Dev.Classification, plain.Dev.Classification)
+			}
+			// The tiny encoder is random, and so knows much less than the counts.
+			if with, without := led.Dev.Classification.F1(), plain.Dev.Classification.F1(); with < without+0.1 {
+				t.Errorf("F1 is %v with the prior, and %v without", with, without)
+			}
+			if got := must(load(t, h, job.Out).Evaluate(t.Context(), job.Dev...))(t); !reflect.DeepEqual(got, led.Dev) {
+				t.Errorf("the loaded model scores %+v, not %+v", got, led.Dev)
+			}
+		})
+	}
+}
+
+func TestAnExplanationShowsThePriorsPart(t *testing.T) {
+	h := inProcess()
+	job := presetJob(t, h, "s2jdn", "training.epochs=1", "discriminator.plugin=joint")
+	must(h.Train(t.Context(), job))(t)
+	checked := 0
+	for _, e := range must(load(t, h, job.Out).Explain(t.Context(), job.Train[0], Focus{All: true}))(t) {
+		counts, sources := e.Counts[0].Types, e.Margin.Sources
+		if len(counts) != 1 || counts[0].Type != "" || e.WithoutStatistics.Label != "O" {
+			continue
+		}
+		if sources[1].Value <= 0 || e.Leading[0].Score <= e.WithoutStatistics.Score || math.Abs(sources[0].Value+sources[1].Value-e.Margin.Value) > 1e-4 {
+			t.Errorf("%s was never a trigger, but has %+v, and %+v without the statistics", e.Text, e.Margin, e.WithoutStatistics)
+		}
+		checked++
+	}
+	if checked < 5 {
+		t.Errorf("only %d words were checked", checked)
+	}
+}
+
+func TestOpenEpochsFollowTheSizeOfTheTrainingSet(t *testing.T) {
+	for sentences, want := range map[int]int{1: 20, 400: 20, 1000: 8, 1279: 6, 2000: 4, 1e7: 4} {
+		if got := epochsFor(sentences); got != want {
+			t.Errorf("%d sentences get %d epochs, not %d", sentences, got, want)
+		}
+	}
+	h := inProcess()
+	job := presetJob(t, h, "bert", "training.epochs=0")
+	job.Train, job.Dev = job.Train[:3], job.Train[:1]
+	if result := must(h.Train(t.Context(), job))(t); len(result.Epochs) != 20 || result.ChosenEpochs != 20 {
+		t.Errorf("it took %d epochs, and chose %d", len(result.Epochs), result.ChosenEpochs)
+	}
+}

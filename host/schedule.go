@@ -1,0 +1,21 @@
+package host
+
+import "github.com/evoke-nlp/evoke/host/pipeline"
+
+// epochsFor returns the epochs for a training set of so many sentences. An encoder needs some
+// hundreds of steps whatever the size of the set, so a small one is read more often.
+func epochsFor(sentences int) int {
+	const sentencesRead, fewest, most = 8000, 4, 20
+	return min(max((sentencesRead+sentences/2)/sentences, fewest), most)
+}
+
+// rate returns the learning rate when a share of the planned training is done.
+func rate(t pipeline.Training, progress float64) float64 {
+	switch {
+	case progress < t.Warmup:
+		return t.LearningRate * progress / t.Warmup
+	case t.Schedule == "linear":
+		return t.LearningRate * (1 - progress) / (1 - t.Warmup)
+	}
+	return t.LearningRate
+}
