@@ -22,7 +22,7 @@ func TestAnExperimentThatIsKilledEndsWithTheSameScores(t *testing.T) {
 	path := filepath.Join(dir, "x.toml")
 	if err := os.WriteFile(path, fmt.Appendf(nil, `seeds = [1]
 		corpus = [{name = "news", train = "%[1]s/train.jsonl", test = "%[1]s/test.jsonl"}]
-		set = {dmbert.model = %[2]q, training.epochs = 8, training.patience = 0, training.learning_rate = 0.003}
+		set = {dmbert.model = %[2]q, training.epochs = 8, training.patience = 0, training.learning_rate = 0.003, statistics.prior_weight = 3}
 		pipeline = [{name = "memorize"}, {name = "s2jdn"}]`, news, tiny.Path("bert")), 0o666); err != nil {
 		t.Fatal(err)
 	}

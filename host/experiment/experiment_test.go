@@ -160,11 +160,12 @@ func TestFoldsAndFractions(t *testing.T) {
 func TestSharedChangesReachOnlyThePipelinesThatHaveTheComponent(t *testing.T) {
 	plan, err := load(t, folder(t), "set = {joint.layer_norm = false, crf.l1 = 2, dmbert.layer = 1}\n"+news+`
 		[[pipeline]]
-		name = "s2jdn"
+		name = "joint"
+		from = "s2jdn-paper"
 		set.dmbert.layer = 2
 		[[pipeline]]
 		name = "under a CRF"
-		from = "s2jdn"
+		from = "joint"
 		set = {discriminator.plugin = "crf", crf.l2 = 3}`, "crf.l2=4")
 	check(t, err)
 	plain, variant := plan.Runs[0].pipeline, plan.Runs[1].pipeline
