@@ -10,7 +10,6 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
-	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
 const (
@@ -27,7 +26,6 @@ type run struct {
 	data      *data
 	team      *team
 	workspace *workspace
-	training  pipeline.Training // with its epochs settled
 	*state
 }
 
@@ -43,9 +41,8 @@ func (r *run) train(ctx context.Context) error {
 		}
 		return r.keep(ctx, 0, tagged, scores)
 	}
-	if r.training = r.job.Pipeline.Training; r.training.Epochs == 0 {
-		r.training.Epochs = epochsFor(len(r.data.sentences))
-		r.Result.ChosenEpochs = r.training.Epochs
+	if r.job.Pipeline.Training.Epochs == 0 {
+		r.Result.ChosenEpochs = epochsFor(len(r.data.sentences))
 	}
 	if err := r.team.freeze(ctx, r.workspace.dir, r.data.sentences); err != nil {
 		return err
@@ -63,7 +60,7 @@ func (r *run) train(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		epochs, training := r.Result.Epochs, r.training
+		epochs, training := r.Result.Epochs, r.Result.Settled(r.job.Pipeline.Training)
 		stale := training.Patience > 0 && len(epochs)-r.Result.BestEpoch >= training.Patience
 		done := stale || len(epochs) == training.Epochs
 		if !done {
@@ -86,7 +83,7 @@ func (r *run) train(ctx context.Context) error {
 // epoch takes the rest of the current epoch's steps, then scores and records it. A
 // step is never left half done, so that a checkpoint can follow any cancellation.
 func (r *run) epoch(ctx context.Context) error {
-	training, before := r.training, len(r.Result.Epochs)
+	training, before := r.Result.Settled(r.job.Pipeline.Training), len(r.Result.Epochs)
 	shuffled := slices.Clone(r.data.sentences)
 	rand.New(rand.NewPCG(r.job.Seed, derive(r.job.Seed, "order", before))).Shuffle(len(shuffled), func(i, j int) {
 		shuffled[i], shuffled[j] = shuffled[j], shuffled[i]

@@ -108,10 +108,9 @@ func (c *counts) of(batch *core.Batch) *batchCounts {
 				continue
 			}
 			b.text, b.ids = append(b.text, word), append(b.ids, id)
-			row, n := b.shares[i*K:(i+1)*K], float32(0)
+			row, n := b.shares[i*K:(i+1)*K], float32(c.ByType[id].total())
 			for _, t := range c.ByType[id] {
 				row[t[0]] = float32(t[1])
-				n += float32(t[1])
 			}
 			if batch.Training {
 				for k, times := range row {

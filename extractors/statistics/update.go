@@ -17,8 +17,9 @@ func (x *statistics) Testify(_ context.Context, words []string, _ []int32) (t co
 		counts, n := make([]int, x.counts.Types), 0
 		if id, seen := x.counts.ids[x.counts.key(word)]; seen {
 			for _, tally := range x.counts.ByType[id] {
-				counts[tally[0]], n = tally[1], n+tally[1]
+				counts[tally[0]] = tally[1]
 			}
+			n = x.counts.ByType[id].total()
 		}
 		weight := min(1, float64(n))
 		if x.Features == "prior" {

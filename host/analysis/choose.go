@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -60,7 +59,7 @@ func summarise(run *experiment.Run, record *experiment.Record) Run {
 		for _, e := range record.Training.Epochs {
 			r.Curve = append(r.Curve, e.Classification.F1())
 		}
-		r.Undertrained = undertrained(r.Curve, cmp.Or(run.Spec.Pipeline.Training.Epochs, record.Training.ChosenEpochs), record.Training.Dev.Classification.Gold)
+		r.Undertrained = undertrained(r.Curve, record.Training.Settled(run.Spec.Pipeline.Training).Epochs, record.Training.Dev.Classification.Gold)
 	}
 	return r
 }
