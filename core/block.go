@@ -152,6 +152,14 @@ func (b *Block) Check(words int) error {
 	return nil
 }
 
+// CheckPrior reports how a block that is a prior fails to score the labels of the types.
+func (b *Block) CheckPrior(types Types) error {
+	if b.Prior && (b.Form() != Dense || b.Width != types.Labels()) {
+		return fmt.Errorf("its prior is %s and %d wide; it must be dense, with a score for each of the %d labels", b.Form(), b.Width, types.Labels())
+	}
+	return nil
+}
+
 func (b *Block) checkSparse(words int) error {
 	if len(b.Ends) != words || b.Pieces != nil {
 		return fmt.Errorf("its sparse block has %d rows, or has pieces; it needs one row for each of %d words", len(b.Ends), words)

@@ -86,8 +86,8 @@ func (m *member) features(ctx context.Context, batch *core.Batch, types core.Typ
 		err = fmt.Errorf("its block is %d wide, but an earlier one was %d wide; all must have one width", block.Width, m.input.Width)
 	case m.input.Width != 0 && block.Prior != m.input.Prior:
 		err = errors.New("only some of its blocks are priors; all must be, or none")
-	case block.Prior && (block.Form() != core.Dense || block.Width != types.Labels()):
-		err = fmt.Errorf("its prior is %s and %d wide; it must be dense, with a score for each of the %d labels", block.Form(), block.Width, types.Labels())
+	default:
+		err = block.CheckPrior(types)
 	}
 	if err != nil {
 		releaseBlocks([]*core.Block{block})

@@ -43,6 +43,15 @@ func TestMistakesInAPythonPlugin(t *testing.T) {
 		trap "kill $!" EXIT; exec 3< ../said; read -r -u 3; read -r -u 3; eval "$REPLY"; evoke plugins list; `+kit), `my-statistical +statistical +1 +attached`, `ok +seeds`)
 }
 
+func TestAPriorInPython(t *testing.T) {
+	s := newShell(t)
+	s.withPython()
+	s.run(`evoke plugins new my-prior --lang python; cd ../my-prior; pip install ./evoke-sdk -e .
+		sed -i 's/return \(self.table.*\)/return evoke.nn.Rows(\1, prior=True)/' evoke_plugin_my_prior.py`)
+	s.want(s.run("! evoke plugins test my-prior"), `FAILED shapes`, `its prior is dense and 16 wide`, `each of the 5 labels`)
+	s.want(s.run("evoke plugins test my-prior --set my-prior.width=5"), `ok +saving and loading`)
+}
+
 func TestTheBuiltInPythonPluginAndTheEncoderExamplePassTheKit(t *testing.T) {
 	s := newShell(t)
 	sdk := s.withPython()

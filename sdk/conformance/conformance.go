@@ -43,7 +43,7 @@ func always(*trial) bool { return true }
 
 var checks = []check{
 	{"shapes", always, (*trial).shapes,
-		"give a row, a label or a value for every word of every sentence, in order, with no padding, and of one width; if you count pieces, give a row for each"},
+		"give a row, a label or a value for every word of every sentence, in order, with no padding, and of one width; if you count pieces, give a row for each; in a prior, give a score for each label"},
 	{"empty input", always, (*trial).empty, "for a batch with no sentences, return no rows and no error"},
 	{"one word", always, (*trial).oneWord, "look for a squeeze that drops a dimension, or a window that needs a neighbour"},
 	{"a long sentence", always, (*trial).long, "never cut a sentence short: if it is longer than the model can read, read it in windows"},

@@ -57,7 +57,7 @@ func (x *lengths) Forward(batch *core.Batch) learn.Output {
 	case "squeeze":
 		h = torch.Call("squeeze", h)
 	}
-	return learn.Output{Rows: h}
+	return learn.Output{Rows: h, Prior: x.Fault == "prior"}
 }
 
 func failures(t *testing.T, p core.Plugin, options map[string]any, wrap func(core.Component) core.Component) (failed []string) {
@@ -81,7 +81,7 @@ func TestExtractorsThatAreBrokenOnPurpose(t *testing.T) {
 	p := learn.Semantic[lengths]{Name: "lengths", Doc: "a test"}
 	for fault, want := range map[string]string{
 		"": "", "gradient": "gradients", "rows": "shapes", "state": "saving and loading", "batch": "independence from the batch",
-		"cut": "a long sentence", "squeeze": "one word", "seed": "seeds",
+		"cut": "a long sentence", "squeeze": "one word", "seed": "seeds", "prior": "shapes",
 	} {
 		got := failures(t, p, map[string]any{"fault": fault}, func(c core.Component) core.Component { return c })
 		if fault == "seed" { // which upsets all comparisons

@@ -81,6 +81,9 @@ func (t *trial) extract(batch *core.Batch) (*core.Block, error) {
 	if err == nil {
 		err = b.Check(batch.Words())
 	}
+	if err == nil {
+		err = b.CheckPrior(types)
+	}
 	if err != nil {
 		return nil, err
 	}
