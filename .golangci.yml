@@ -3,13 +3,15 @@ run:
   build-tags: [peers, corpora, chromium, spark]
 linters:
   default: standard # with go vet
-  enable: [depguard, errorlint, nilerr, unconvert]
+  enable: [depguard, errorlint, forbidigo, nilerr, unconvert]
   settings:
     errcheck:
       exclude-functions: # closing what was only read
         - (*os.File).Close
         - (io.ReadCloser).Close
         - os.Remove
+    forbidigo:
+      forbid: [{pattern: '^fmt\.Print', msg: "a failed write would go unseen; use stdout"}]
     depguard: # the arrows of docs/architecture.md
       rules:
         core:
@@ -41,6 +43,9 @@ linters:
           list-mode: lax
           allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/plugins, github.com/evoke-nlp/evoke/examples, github.com/evoke-nlp/evoke$]
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: the command only parses flags and prints}]
+  exclusions:
+    rules:
+      - {linters: [forbidigo], path-except: ^cmd/}
 formatters:
   enable: [gofmt]
 issues:

@@ -83,7 +83,7 @@ func (c *comparison) execute(ctx context.Context) error {
 		for _, run := range plan.Runs {
 			t.add(run.Number, run.Key, map[bool]string{true: "finished", false: "to make"}[store.Done(run)], run.Label)
 		}
-		fmt.Print(t)
+		stdout.print(t)
 		return nil
 	}
 	if !c.reportOnly {
@@ -160,22 +160,22 @@ func (c *comparison) report(plan *experiment.Plan) error {
 		return err
 	}
 	for _, d := range results.Datasets {
-		fmt.Printf("\n%s\n%s\n", inline(d.Name), report.About(d))
+		stdout.printf("\n%s\n%s\n", inline(d.Name), report.About(d))
 		for _, t := range []*report.Table{report.Scores(d), report.Costs(d)} {
 			shown := &table{textColumns: t.Text}
 			for _, row := range t.Rows {
 				shown.addRow(row)
 			}
-			fmt.Print("\n", shown)
+			stdout.print("\n", shown)
 		}
-		fmt.Println()
+		stdout.println()
 		for _, each := range d.Compared(analysis.F1) {
 			verdict, evidence := report.Sentence(each)
-			fmt.Printf("%s\n  %s\n", inline(verdict), inline(evidence))
+			stdout.printf("%s\n  %s\n", inline(verdict), inline(evidence))
 		}
 	}
 	if warning := report.Unfinished(results); warning != "" {
-		fmt.Printf("\n%s\n", inline(warning))
+		stdout.printf("\n%s\n", inline(warning))
 	}
 	c.console.say("\nwrote " + filepath.Join(store.Dir, report.Page) + ", and beside it the tables as CSV, JSON, Markdown and LaTeX")
 	return nil

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -30,12 +29,12 @@ func (a *app) data() *cobra.Command {
 				return err
 			}
 			dir := cmp.Or(out, filepath.Join("data", d.Name))
-			fmt.Printf("%s: %s\n%s\n", d.Name, d.About, d.Terms())
+			stdout.printf("%s: %s\n%s\n", d.Name, d.About, d.Terms())
 			if err := d.Get(cmd.Context(), mirror, dir); err != nil {
 				return err
 			}
 			split := func(name string) string { return shellWord(filepath.Join(dir, name+d.Extension)) }
-			fmt.Printf("\nNext:\n  evoke train %s --train %s --dev %s --out %s-model\n  evoke eval %[4]s-model %s\n", defaultPreset, split("train"), split("dev"), d.Name, split("test"))
+			stdout.printf("\nNext:\n  evoke train %s --train %s --dev %s --out %s-model\n  evoke eval %[4]s-model %s\n", defaultPreset, split("train"), split("dev"), d.Name, split("test"))
 			return nil
 		},
 	}

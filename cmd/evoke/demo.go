@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -69,15 +68,15 @@ func (a *app) runDemo(ctx context.Context, job host.Job) error {
 		if err != nil {
 			return err
 		}
-		fmt.Print("\nOn the test split of the bundled corpus (invented news, model-labelled):\n\n")
-		fmt.Print(scoreTable(scores))
-		fmt.Print("\nOn sentences that it has not seen:\n\n")
+		stdout.print("\nOn the test split of the bundled corpus (invented news, model-labelled):\n\n")
+		stdout.print(scoreTable(scores))
+		stdout.print("\nOn sentences that it has not seen:\n\n")
 		for _, sentence := range news.Unseen {
 			tagged, err := model.Tag(ctx, core.Document{Text: sentence})
 			if err != nil {
 				return err
 			}
-			fmt.Println(" ", highlight(tagged[0]))
+			stdout.println(" ", highlight(tagged[0]))
 		}
 		return nil
 	})

@@ -37,11 +37,11 @@ unless --word or --all picks others.`,
 				if err != nil {
 					return err
 				}
-				if fmt.Println(highlight(tagged[0])); len(explanations) == 0 {
+				if stdout.println(highlight(tagged[0])); len(explanations) == 0 {
 					a.console.say("no word is a trigger, or near to one; to ask about a word, use --word")
 				}
 				for _, e := range explanations {
-					fmt.Print("\n", spellOut(e))
+					stdout.print("\n", spellOut(e))
 				}
 				return nil
 			})

@@ -31,7 +31,7 @@ set. A folder of train, dev and test stands for those three.`,
 			if asJSON {
 				return printJSON(r)
 			}
-			fmt.Print(countsTable(r), "\n")
+			stdout.print(countsTable(r), "\n")
 			printFindings(r)
 			return nil
 		},
@@ -76,7 +76,7 @@ func countsTable(r *inspect.Report) *table {
 }
 
 func printFindings(r *inspect.Report) {
-	line := func(format string, args ...any) { fmt.Println(inline(fmt.Sprintf(format, args...))) }
+	line := func(format string, args ...any) { stdout.println(inline(fmt.Sprintf(format, args...))) }
 	for _, s := range r.Splits {
 		finding := func(f inspect.Finding, what string) {
 			if f.Count > 0 {

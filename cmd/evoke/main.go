@@ -73,5 +73,9 @@ func (a *app) execute() error {
 	root.SetFlagErrorFunc(misused)
 	root.AddCommand(a.demo(), a.setup(), a.preset(), a.train(), a.predict(), a.eval(), a.compare(), a.explain(), a.update(), a.serve(),
 		a.quantize(), a.score(), a.inspect(), a.convert(), a.data(), a.plugins())
-	return root.ExecuteContext(core.WithListener(ctx, a.console.say))
+	root.SetOut(stdout)
+	if err := root.ExecuteContext(core.WithListener(ctx, a.console.say)); err != nil {
+		return err
+	}
+	return stdout.err
 }

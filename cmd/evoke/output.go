@@ -30,11 +30,11 @@ func (o *output) flags(cmd *cobra.Command) {
 func (o *output) with(ctx context.Context, use func(emit func(core.Document) error) error) error {
 	if strings.EqualFold(o.to, highlighted) && o.path == "" {
 		return use(func(d core.Document) error {
-			_, err := fmt.Printf("%s:\n%s\n\n", inline(d.ID), highlight(d))
+			_, err := fmt.Fprintf(stdout, "%s:\n%s\n\n", inline(d.ID), highlight(d))
 			return err
 		})
 	}
-	w, err := corpus.NewWriter(o.to, o.path, os.Stdout)
+	w, err := corpus.NewWriter(o.to, o.path, stdout)
 	if err != nil {
 		return err
 	}

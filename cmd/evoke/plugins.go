@@ -23,7 +23,7 @@ func (a *app) plugins() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			dir, err := host.PluginFolder()
 			if err == nil {
-				fmt.Println(dir)
+				stdout.println(dir)
 			}
 			return err
 		},
@@ -55,7 +55,7 @@ func (a *app) listPlugins() *cobra.Command {
 					t.add(name, d.Kind, d.Version, a.whereIs(name), d.Doc)
 				}
 			}
-			fmt.Print(t)
+			stdout.print(t)
 			return cmd.Context().Err()
 		},
 	}
@@ -74,12 +74,12 @@ func (a *app) describePlugin() *cobra.Command {
 			} else if asJSON {
 				return printJSON(d)
 			}
-			fmt.Printf("%s: %s\n\n%s", inline(d.Name), inline(d.Doc), facts(d, a.whereIs(args[0])))
+			stdout.printf("%s: %s\n\n%s", inline(d.Name), inline(d.Doc), facts(d, a.whereIs(args[0])))
 			if len(d.Options) > 0 {
-				fmt.Println("\noptions:")
+				stdout.println("\noptions:")
 			}
 			for _, o := range d.Options {
-				fmt.Println(" ", inline(o.String()))
+				stdout.println(" ", inline(o.String()))
 			}
 			return nil
 		},
@@ -121,7 +121,7 @@ func (a *app) newPlugin() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Printf("wrote %s. To install and check it, run in that folder:\n  %s\n  evoke plugins test %s\n", inline(filepath.Clean(dir)), p.Install(), p.Name)
+			stdout.printf("wrote %s. To install and check it, run in that folder:\n  %s\n  evoke plugins test %s\n", inline(filepath.Clean(dir)), p.Install(), p.Name)
 			return nil
 		},
 	}
@@ -142,11 +142,11 @@ func (a *app) testPlugin() *cobra.Command {
 			failed := 0
 			err := a.host.Test(cmd.Context(), args[0], overrides, func(r host.TestResult) {
 				if r.Err == nil {
-					fmt.Println("ok    ", r.Check)
+					stdout.println("ok    ", r.Check)
 					return
 				}
 				failed++
-				fmt.Printf("FAILED %s\n  %s\n  to mend it: %s\n", r.Check, strings.ReplaceAll(printable(r.Err.Error()), "\n", "\n  "), r.Fix)
+				stdout.printf("FAILED %s\n  %s\n  to mend it: %s\n", r.Check, strings.ReplaceAll(printable(r.Err.Error()), "\n", "\n  "), r.Fix)
 			})
 			if err == nil && failed > 0 {
 				err = fmt.Errorf("plugin %q failed %d check(s)", args[0], failed)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ func (a *app) preset() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				text, err := a.host.Preset(args[0])
-				fmt.Print(text)
+				stdout.print(text)
 				return err
 			}
 			for _, name := range a.host.PresetNames() {
@@ -25,7 +24,7 @@ func (a *app) preset() *cobra.Command {
 					return err
 				}
 				summary, _, _ := strings.Cut(strings.TrimPrefix(text, "# "), "\n")
-				fmt.Printf("%-12s %s\n", name, summary)
+				stdout.printf("%-12s %s\n", name, summary)
 			}
 			return nil
 		},

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -30,7 +29,7 @@ func (a *app) quantize() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Print(changeTable(q.Precision, before, after))
+			stdout.print(changeTable(q.Precision, before, after))
 			a.console.say("saved " + q.Out)
 			return nil
 		},

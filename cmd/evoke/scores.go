@@ -47,20 +47,20 @@ func (r *scoring) print(ctx context.Context, gold, predicted []core.Document) er
 		}{scores, confusions, errs})
 	}
 	const none = "(none)"
-	fmt.Print(scoreTable(scores))
+	stdout.print(scoreTable(scores))
 	if len(confusions) > 0 {
 		t := &table{textColumns: 2}
 		t.add("gold", "predicted", "errors")
 		for _, c := range confusions[:min(len(confusions), shownConfusions)] {
 			t.add(cmp.Or(c.Gold, none), cmp.Or(c.Predicted, none), c.Count)
 		}
-		fmt.Print("\n", t)
+		stdout.print("\n", t)
 	}
 	if more := len(confusions) - shownConfusions; more > 0 {
-		fmt.Printf("and %d rarer confusions, which --json lists\n", more)
+		stdout.printf("and %d rarer confusions, which --json lists\n", more)
 	}
 	for _, e := range errs {
-		fmt.Printf("\n%s at %d: gold %s, predicted %s\n  %s[%s]%s\n", inline(e.Document), e.Start,
+		stdout.printf("\n%s at %d: gold %s, predicted %s\n  %s[%s]%s\n", inline(e.Document), e.Start,
 			inline(cmp.Or(e.Gold, none)), inline(cmp.Or(e.Predicted, none)), inline(e.Before), inline(e.Text), inline(e.After))
 	}
 	return nil

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -62,7 +61,7 @@ func (t *table) String() string {
 func percent(rate float64) string { return fmt.Sprintf("%.1f", 100*rate) }
 
 func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
+	encoder := json.NewEncoder(stdout)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)

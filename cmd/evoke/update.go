@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -56,19 +55,19 @@ func (a *app) update() *cobra.Command {
 
 func printUpdated(r *host.Updated) {
 	const shown = 15
-	fmt.Printf("counted %d sentence(s) with %d distinct words, %d of them new; %d now have another commonest type\n", r.Sentences, r.Words, r.New, len(r.Changed))
+	stdout.printf("counted %d sentence(s) with %d distinct words, %d of them new; %d now have another commonest type\n", r.Sentences, r.Words, r.New, len(r.Changed))
 	if len(r.Changed) > 0 {
 		t := &table{textColumns: 3}
 		t.add("word", "before", "after")
 		for _, c := range r.Changed[:min(len(r.Changed), shown)] {
 			t.add(c.Word, spellCounts(c.Before), spellCounts(c.After))
 		}
-		fmt.Print("\n", t)
+		stdout.print("\n", t)
 	}
 	if more := len(r.Changed) - shown; more > 0 {
-		fmt.Printf("and %d more, which --json lists\n", more)
+		stdout.printf("and %d more, which --json lists\n", more)
 	}
 	if r.Before != nil {
-		fmt.Print("\n", changeTable("after", r.Before, r.After))
+		stdout.print("\n", changeTable("after", r.Before, r.After))
 	}
 }
