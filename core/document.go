@@ -25,11 +25,27 @@ type Trigger struct {
 	Score float64 `json:"score,omitempty"`
 }
 
+// A Layout says which characters of a text are running text, and where its sentences end.
+type Layout string
+
+// The layouts.
+const (
+	Prose    Layout = ""         // all of it is text, and punctuation ends sentences
+	Lines    Layout = "lines"    // each line is a sentence
+	HTML     Layout = "html"     // markup is not text
+	Markdown Layout = "markdown" // likewise
+)
+
 // A Document is a text with its triggers, gold or predicted.
 type Document struct {
 	ID       string
 	Text     string
 	Triggers []Trigger
+	// Unlabelled says that nobody has marked the text's triggers. Such a document is not
+	// one without events, so nothing can be trained or scored on it.
+	Unlabelled bool
+	// Layout says how to split the text, if Words is nil.
+	Layout Layout
 	// Words holds the words of each sentence, in order, if the source gave them.
 	// If it is nil, Evoke splits the text itself.
 	Words [][]Span

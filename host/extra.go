@@ -73,7 +73,11 @@ func extraSentences(ctx context.Context, job *Job, d *data) (sentences []core.Se
 			core.Say(ctx, "leaving out %s: %v", path, errNoCounts)
 			continue
 		case i == 1:
-			docs, err = corpus.WordList(path)
+			var list []corpus.ListedWord
+			list, err = corpus.WordList(path)
+			for _, row := range list {
+				docs = append(docs, slices.Repeat([]core.Document{row.Document}, row.Count)...)
+			}
 		default:
 			docs, err = extraCorpus(ctx, job)
 		}

@@ -18,9 +18,16 @@ const (
 	mostListed = 2_000_000
 )
 
-// WordList reads a table with the columns word, type and perhaps count. Each row becomes
-// so many documents that hold only its word or phrase, as a trigger unless the type is O.
-func WordList(path string) (docs []core.Document, err error) {
+// A ListedWord is a row of a word list.
+type ListedWord struct {
+	// Document holds only the word or phrase, as a trigger unless the row's type is O.
+	Document core.Document
+	// Count is how many occurrences the row stands for.
+	Count int
+}
+
+// WordList reads a table with the columns word, type and perhaps count.
+func WordList(path string) (list []ListedWord, err error) {
 	in, err := open(path)
 	if err != nil {
 		return nil, err
@@ -35,6 +42,7 @@ func WordList(path string) (docs []core.Document, err error) {
 	if err != nil {
 		return nil, err
 	}
+	total := 0
 	err = rows(func(line int, row []string) error {
 		cell := func(name string) string {
 			if i := h.column(name); i >= 0 {
@@ -48,17 +56,18 @@ func WordList(path string) (docs []core.Document, err error) {
 		switch {
 		case len(words) == 0 || cell("type") == "":
 			return core.Faultf(path, line, "want a word and its type, or O for no event, parted by %q", h.separator)
-		case err != nil || !isWhole(&count) || count < 1 || len(docs)+int(count) > mostListed:
+		case err != nil || !isWhole(&count) || count < 1 || total+int(count) > mostListed:
 			return core.Faultf(path, line, "a count is a whole number from 1, and all together are at most %d", mostListed)
 		case cell("type") != "O":
 			d.Triggers = []core.Trigger{{End: utf8.RuneCountInString(d.Text), Text: d.Text, Type: cell("type")}}
 		}
 		d.Words = [][]core.Span{words}
-		docs = append(docs, slices.Repeat([]core.Document{d}, int(count))...)
+		list = append(list, ListedWord{d, int(count)})
+		total += int(count)
 		return nil
 	})
-	if err == nil && docs == nil {
+	if err == nil && list == nil {
 		err = core.Faultf(path, 0, "the list has no words below its header")
 	}
-	return docs, err
+	return list, err
 }
