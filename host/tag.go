@@ -16,6 +16,9 @@ import (
 // batchesAtOnce keeps each component at work while the others are.
 const batchesAtOnce = 3
 
+// Sentences returns the sentences and tokens that the model reads in a document.
+func (m *Model) Sentences(d core.Document) []core.Sentence { return segment.Sentences(d) }
+
 // batchWords returns how many words go into one call outside training. Sparse features
 // are so cheap that the calls themselves would be much of the time.
 func (t *team) batchWords() int {
@@ -48,6 +51,7 @@ func (t *team) tag(ctx context.Context, docs []core.Document) ([]core.Document, 
 	var sentences []core.Sentence
 	for i, d := range docs {
 		tagged[i].Triggers = nil
+		tagged[i].Unlabelled = false
 		for _, s := range segment.Sentences(d) {
 			s.Document = i
 			sentences = append(sentences, s)
