@@ -149,6 +149,7 @@ func (in *Source) Emit(d core.Document) error {
 		d.Triggers[i].Type = strings.TrimSpace(d.Triggers[i].Type)
 	}
 	d.Tidy()
+	d.Unlabelled = len(d.Triggers) == 0 && (d.Unlabelled || in.unlabelled)
 	if at := slices.IndexFunc(d.Triggers, func(t core.Trigger) bool { return t.Text == "" }); at >= 0 {
 		return core.Faultf(in.Path, 0, "a %.60q trigger of document %.60q is only white space; remove it", d.Triggers[at].Type, d.ID)
 	}
@@ -161,5 +162,6 @@ func (in *Source) Unlabelled(what, fix string) error {
 	if in.options.Labelled {
 		return core.Faultf(in.Path, 0, "this is %s with no labels; %s", what, fix)
 	}
+	in.unlabelled = true
 	return nil
 }

@@ -35,6 +35,11 @@ func (in *Source) jsonDocument(line int, rec record) (doc core.Document, err err
 			delete(rec, key)
 		}
 	}
+	doc.Unlabelled = rec["triggers"] == nil || string(rec["triggers"]) == "null"
+	if doc.Unlabelled && in.options.Labelled && rec["text"] != nil {
+		return doc, badf(`the record has no "triggers", so it is unlabelled; its fields are %.40q; `+
+			`write "triggers": [] for a text with no events`, slices.Sorted(maps.Keys(rec)))
+	}
 	words := rec[wordsKey]
 	delete(rec, wordsKey)
 	if err := bad(rec.need("text", &doc.Text), rec.take("triggers", &triggers)); err != nil {
@@ -71,7 +76,9 @@ func writeJSONL(w *Writer, d core.Document) error {
 	}
 	field('{', "id", d.ID)
 	field(',', "text", d.Text)
-	field(',', "triggers", append([]core.Trigger{}, d.Triggers...))
+	if !d.Unlabelled || len(d.Triggers) > 0 {
+		field(',', "triggers", append([]core.Trigger{}, d.Triggers...))
+	}
 	if d.Words != nil {
 		line.Write(appendWords([]byte(`,"`+wordsKey+`":`), d.Words))
 	}

@@ -36,6 +36,8 @@ type Source struct {
 	err   error    // what ended the reading of lines, io.EOF included
 	first *record  // once it has been peeked at
 	close func()
+	// unlabelled says that the file has no place for triggers.
+	unlabelled bool
 }
 
 func open(path string) (*Source, error) {

@@ -98,6 +98,9 @@ func createNew(path string) (*os.File, error) {
 
 // Write writes a document, whose triggers must be tidy.
 func (w *Writer) Write(d core.Document) error {
+	if d.Unlabelled && len(d.Triggers) == 0 && w.format != jsonLines {
+		return fmt.Errorf("document %.60q is unlabelled, and %s would say that it has no events; use --to jsonl", d.ID, w.format.Name)
+	}
 	w.written++
 	w.countLosses(d)
 	if err := w.format.write(w, d); err != nil {
