@@ -1,8 +1,10 @@
 package host
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,6 +31,8 @@ type manifest struct {
 	// Updates holds a hash of each set of sentences that has been added to the counts.
 	Updates []string `json:"updates,omitempty"`
 	Files   seal     `json:"files"`
+
+	id string // a hash of the file, once it has been read
 }
 
 // writeJSON replaces a file whole or not at all.
@@ -70,6 +74,7 @@ func parseManifest(dir string) (*manifest, error) {
 	if err := json.Unmarshal(data, &m); err != nil {
 		return nil, core.Faultf(path, 0, "the file is damaged (%v); %s", err, damagedModel)
 	}
+	m.id = fmt.Sprintf("%x", sha256.Sum256(data))
 	if m.Format < 1 || m.Pipeline == nil || len(m.Types) == 0 {
 		return nil, core.Faultf(path, 0, "this is not the manifest of an Evoke model")
 	}

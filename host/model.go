@@ -18,6 +18,7 @@ import (
 // A Model is a loaded model. Many goroutines may use it at once.
 type Model struct {
 	mu       sync.RWMutex // shared by the calls under way
+	id       string
 	team     *team
 	renaming core.Renaming
 	training Result
@@ -59,8 +60,11 @@ func (h *Host) load(ctx context.Context, dir string, m *manifest) (_ *Model, err
 	if err != nil {
 		return nil, errors.Join(err, t.close())
 	}
-	return &Model{team: t, renaming: m.Pipeline.Types, training: *cmp.Or(m.Result, &Result{})}, nil
+	return &Model{id: m.id, team: t, renaming: m.Pipeline.Types, training: *cmp.Or(m.Result, &Result{})}, nil
 }
+
+// ID is a hash of the model's manifest, and so of all its files. Copies of a model have the same.
+func (m *Model) ID() string { return m.id }
 
 // Types returns the event types that the model knows.
 func (m *Model) Types() core.Types { return slices.Clone(m.team.types) }
