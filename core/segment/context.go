@@ -9,17 +9,22 @@ import (
 
 // Contexts returns a function that gives the text of the sentence before and after a
 // stretch of the document, up to about so many words on each side. The document is
-// split at the first call.
+// split at the first call. Calls are quickest in order of position, and must not be concurrent.
 func Contexts(d core.Document, words int) func(start, end int) (before, after string) {
-	split := sync.OnceValues(func() ([]rune, [][]core.Span) { return []rune(d.Text), Words(d) })
+	split := sync.OnceValue(func() [][]core.Span { return Words(d) })
+	file := cursor{text: d.Text}
 	return func(start, end int) (string, string) {
-		text, sentences := split()
+		sentences := split()
 		at := sort.Search(len(sentences), func(i int) bool { return sentences[i][len(sentences[i])-1].End > start })
 		if at == len(sentences) {
 			return "", ""
 		}
-		s := sentences[at]
-		w := sort.Search(len(s), func(i int) bool { return s[i].End > start })
-		return string(text[min(s[max(0, w-words)].Start, start):start]), string(text[end:max(s[min(w+words, len(s)-1)].End, end)])
+		sentence := sentences[at]
+		word := sort.Search(len(sentence), func(i int) bool { return sentence[i].End > start })
+		first := sentence[max(0, word-words)]
+		last := sentence[min(word+words, len(sentence)-1)]
+		before := file.slice(core.Span{Start: min(first.Start, start), End: start})
+		after := file.slice(core.Span{Start: end, End: max(last.End, end)})
+		return before, after
 	}
 }

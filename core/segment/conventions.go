@@ -10,5 +10,6 @@ type Conventions struct{}
 // no tokens of its own, or if they agree with Evoke's.
 func Learn(train []core.Document) *Conventions { return nil }
 
-// Sentences is like the function [Sentences], but splits raw text by the conventions.
-func (c *Conventions) Sentences(d core.Document) []core.Sentence { return Sentences(d) }
+func (c *Conventions) has(string) bool { return false }
+
+func (c *Conventions) regroup(_ string, tokens []lexeme) []lexeme { return tokens }

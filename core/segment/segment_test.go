@@ -11,27 +11,92 @@ import (
 	"github.com/evoke-nlp/evoke/internal/property"
 )
 
-func TestSentencesAndWords(t *testing.T) {
-	for text, want := range map[string]string{
-		"Gen. Ito quit. The U.S. Army left on Jan. 3. Mr. Lee agreed.": "Gen . Ito quit .|The U . S . Army left on Jan . 3 .|Mr . Lee agreed .",
-		"\"Run!\" he said. \"Now.\" She ran":                           `" Run ! " he said .|" Now . "|She ran`,
-		"A title\r\n\r\nA cell-induced\r\nrise of 3.5":                 "A title|A cell - induced rise of 3 . 5",
-		"东京地震。三人死亡":                                                    "东 京 地 震 。|三 人 死 亡",
-		"cafe\u0301 👩‍👩‍👧🇫🇷":                                           "cafe\u0301 👩‍👩‍👧 🇫🇷",
-		" \n\t":                                                        "",
-	} {
-		var got []string
-		for _, s := range Sentences(core.Document{Text: text}) {
-			var words []string
-			for _, token := range s.Tokens {
-				words = append(words, token.Text)
-			}
-			got = append(got, strings.Join(words, " "))
+// show writes sentences with spaces between their tokens, and bars between them.
+func show(sentences []core.Sentence) string {
+	var shown []string
+	for _, s := range sentences {
+		var words []string
+		for _, token := range s.Tokens {
+			words = append(words, token.Text)
 		}
-		if strings.Join(got, "|") != want {
-			t.Errorf("%q gives %q", text, got)
+		shown = append(shown, strings.Join(words, " "))
+	}
+	return strings.Join(shown, "|")
+}
+
+// wantSplits checks how each text is split. Its own tokens, given back, must read the same.
+func wantSplits(t *testing.T, layout core.Layout, cases [][2]string) {
+	t.Helper()
+	for _, c := range cases {
+		d := core.Document{Text: c[0], Layout: layout}
+		if got := show(Sentences(d)); got != c[1] {
+			t.Errorf("%q gives %q, want %q", c[0], got, c[1])
+		}
+		d.Words = Words(d)
+		if got := show(Sentences(d)); got != c[1] {
+			t.Errorf("%q with its tokens gives %q, want %q", c[0], got, c[1])
 		}
 	}
+}
+
+func TestSentenceEnds(t *testing.T) {
+	wantSplits(t, core.Prose, [][2]string{
+		{
+			"Gen. Ito quit. The U.S. Army left on Jan. 3. Mr. Lee agreed.",
+			"Gen . Ito quit .|The U . S . Army left on Jan . 3 .|Mr . Lee agreed .",
+		},
+		{`"Run!" he said. "Now." She ran`, `" Run ! " he said .|" Now . "|She ran`},
+		{"A title\r\n\r\nA cell-induced\r\nrise of 3.5", "A title|A cell - induced rise of 3 . 5"},
+		{"东京地震。三人死亡", "东 京 地 震 。|三 人 死 亡"},
+		{"ሰው ሞተ። ሄዱ።", "ሰው ሞተ ።|ሄዱ ።"},
+		{" \n\t", ""},
+		{"the pipe burst. we left. nobody came.", "the pipe burst .|we left .|nobody came ."},
+		{"why? mr. lee said no. i left the u.s. army", "why ?|mr . lee said no .|i left the u . s . army"},
+		{`"run!" he said... and ran`, `" run ! " he said . . . and ran`},
+		{"The pipe burst. we left.", "The pipe burst .|we left ."},
+		{"First Bancorp. said so, as did C. albicans.", "First Bancorp . said so , as did C . albicans ."},
+		{"Der Wirt starb am 4. Juli in Bonn.", "Der Wirt starb am 4 . Juli in Bonn ."},
+		{"Bonn, 4. Juli. Es war sein 80. Geburtstag.", "Bonn , 4 . Juli .|Es war sein 80 . Geburtstag ."},
+		{"Er starb 1990. Juli kam.", "Er starb 1990 .|Juli kam ."},
+		{"He was 49. Police came.", "He was 49 .|Police came ."},
+	})
+}
+
+func TestASentenceALine(t *testing.T) {
+	wantSplits(t, core.Lines, [][2]string{
+		{"Chief resigns\r\nRebels attack\n\nThree die\rNo more", "Chief resigns|Rebels attack|Three die|No more"},
+		{"He left. She came. At-\ntacked", "He left . She came . At -|tacked"},
+	})
+}
+
+func TestPlainForms(t *testing.T) {
+	wantSplits(t, core.Prose, [][2]string{
+		{"ﬁred ｄｉｅｄ ２０ 𝐬𝐡𝐨𝐭 ar\u00adrested cafe\u0301", "fired died 20 shot arrested café"},
+		{"5 µg/m² ½，👩‍👩‍👧🇫🇷👍🏽", "5 µg / m² ½ ， 👩‍👩‍👧 🇫🇷 👍🏽"},
+	})
+}
+
+func TestHyphensAtLineEnds(t *testing.T) {
+	wantSplits(t, core.Prose, [][2]string{
+		{"at-\ntacked ar- \r\n  rested ﬁ\u00ad\nred DE-\nSTROYED", "attacked arrested fired DESTROYED"},
+		{"de-\nmon-\nstrated, counter-at-\ntacked", "demonstrated , counter - attacked"},
+		{"anti-\nAmerican VEGF-\ninduced 5-\nfold X-\nray", "anti - American VEGF - induced 5 - fold X - ray"},
+		{"drug-\ninduced self-\nmade un-\nrelated", "drug - induced self - made unrelated"},
+		{"cease-\nfire, a cease-fire", "cease - fire , a cease - fire"},
+		{"state-of-\nthe-art pre-\nand post-war", "state - of - the - art pre - and post - war"},
+		{"he left -\nand ran-\n\naway", "he left - and ran -|away"},
+	})
+}
+
+func TestAddresses(t *testing.T) {
+	wantSplits(t, core.Prose, [][2]string{
+		{"See https://example.org/a-b?c=1&d=2#e. He left.", "See https://example.org/a-b?c=1&d=2#e .|He left ."},
+		{"(www.example.org/Fire_(band)), <ftp://x/y>", "( www.example.org/Fire_(band) ) , < ftp://x/y >"},
+		{"Write to ann.shot+x@mail.example.org.", "Write to ann.shot+x@mail.example.org ."},
+		{"example.org/two-killed, Amazon.com, and/or", "example.org/two-killed , Amazon . com , and / or"},
+		{"见http://example.org/a死亡", "见 http://example.org/a 死 亡"},
+		{"5@3 @ann", "5 @ 3 @ ann"},
+	})
 }
 
 func TestEveryVisibleCharacterIsInOneWord(t *testing.T) {
@@ -44,7 +109,8 @@ func TestEveryVisibleCharacterIsInOneWord(t *testing.T) {
 		}, text)
 	}
 	property.Check(t, func(t *rapid.T) {
-		text, joined := rapid.String().Draw(t, "text"), ""
+		text := rapid.String().Draw(t, "text")
+		joined := ""
 		for _, s := range Sentences(core.Document{Text: text}) {
 			for _, token := range s.Tokens {
 				joined += string([]rune(text)[token.Start:token.End])
@@ -69,7 +135,8 @@ func TestOneDocumentBecomesBlocksWithAllItsTriggers(t *testing.T) {
 	for i := range 200 {
 		d.Triggers = append(d.Triggers, core.Trigger{Start: 14*i + 8, End: 14*i + 12, Type: "Die"})
 	}
-	units, found := Units([]core.Document{d}), 0
+	units := Units([]core.Document{d})
+	found := 0
 	for _, unit := range units {
 		for _, trigger := range unit.Triggers {
 			if string([]rune(unit.Text)[trigger.Start:trigger.End]) == "died" {
@@ -79,5 +146,13 @@ func TestOneDocumentBecomesBlocksWithAllItsTriggers(t *testing.T) {
 	}
 	if len(units) != 50 || found != 200 {
 		t.Errorf("%d blocks with %d triggers", len(units), found)
+	}
+}
+
+func TestBlocksKeepTheirLayout(t *testing.T) {
+	d := core.Document{Text: "<p>One <b>di</b>ed.</p><p>Caf&eacute;s shut.</p>", Layout: core.HTML}
+	units := Units([]core.Document{d})
+	if len(units) != 2 || show(Sentences(units[0])) != "One died ." || show(Sentences(units[1])) != "Cafés shut ." {
+		t.Errorf("got %+v", units)
 	}
 }

@@ -1,154 +1,185 @@
-// Package segment splits documents into sentences and words, keeping their offsets.
 package segment
 
 import (
-	"slices"
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/evoke-nlp/evoke/core"
 )
-
-// MaxWords is the most words in a sentence. A longer run with no sentence end in it
-// becomes several sentences, so that memory does not depend on punctuation.
-const MaxWords = 2048
-
-// Sentences returns a document's sentences: its own if it has Words, else those that
-// its text is split into. A document with no words has no sentences.
-func Sentences(d core.Document) []core.Sentence {
-	groups := d.Words
-	if groups == nil {
-		groups = split([]rune(d.Text))
-	}
-	// The words share the text's memory. at is the byte offset of character number reached.
-	at, reached := 0, 0
-	seek := func(to int) int {
-		if to < reached {
-			at, reached = 0, 0
-		}
-		for ; reached < to; reached++ {
-			_, size := utf8.DecodeRuneInString(d.Text[at:])
-			at += size
-		}
-		return at
-	}
-	var sentences []core.Sentence
-	for _, group := range groups {
-		for spans := range slices.Chunk(group, MaxWords) {
-			tokens := make([]core.Token, len(spans))
-			for i, s := range spans {
-				tokens[i] = core.Token{Text: d.Text[seek(s.Start):seek(s.End)], Span: s}
-			}
-			sentences = append(sentences, core.Sentence{Tokens: tokens})
-		}
-	}
-	return sentences
-}
-
-// Words returns the spans of the words of each of the [Sentences].
-func Words(d core.Document) [][]core.Span {
-	words := [][]core.Span{}
-	for _, s := range Sentences(d) {
-		spans := make([]core.Span, len(s.Tokens))
-		for i, t := range s.Tokens {
-			spans[i] = t.Span
-		}
-		words = append(words, spans)
-	}
-	return words
-}
 
 const (
-	stops     = ".!?…؟।۔"
-	wideStops = "。！？" // need no space after them
+	wideStops = "。！？｡" // need no space after them
 	closers   = `"')]}’”»›」』）】`
 	openers   = `"'([{‘“«‹¿¡` + "`"
+	// lookahead is how many tokens after a stop can bear on whether it ends a sentence.
+	lookahead = 4
 )
 
-// split ends a sentence at a blank line, and at a stop, with any closing quotes and
-// brackets, that is followed by white space and the start of another sentence.
-func split(text []rune) [][]core.Span {
-	spans := words(text)
-	is := func(i int, set string) bool { return strings.ContainsRune(set, text[spans[i].Start]) }
-	var sentences [][]core.Span
-	start, stop := 0, -1 // stop is the last word that is a stop, if only closers follow it
-	for i := 0; i+1 < len(spans); i++ {
-		if is(i, stops+wideStops) {
-			stop = i
-		} else if !is(i, closers) {
-			stop = -1
-		}
-		gap := text[spans[i].End:spans[i+1].Start]
-		ends := hasBlankLine(gap)
-		switch {
-		case ends || stop < 0:
-		case is(stop, wideStops):
-			ends = len(gap) > 0 || !is(i+1, closers+wideStops)
-		case len(gap) > 0:
-			next := i + 1
-			for next < min(i+4, len(spans)-1) && is(next, openers) {
-				next++
+// A splitter groups the tokens of passages into sentences.
+type splitter struct {
+	conventions *Conventions
+	byLine      bool // a passage is one sentence
+
+	text string
+	// tokens holds the sentence so far, and the lookahead.
+	tokens []lexeme
+}
+
+// sentences yields the tokens of each sentence of a passage, in a slice that it reuses.
+func (s *splitter) sentences(text string) iter.Seq[[]lexeme] {
+	return func(yield func([]lexeme) bool) {
+		s.text, s.tokens = text, s.tokens[:0]
+		source := scanner{text: text}
+		stop := -1 // the last token that is a stop, if only closers follow it
+		for i := 0; ; i++ {
+			for len(s.tokens) <= i+lookahead {
+				token, ok := source.next()
+				if !ok {
+					break
+				}
+				s.tokens = append(s.tokens, token)
 			}
-			ends = opens(text[spans[next].Start], gap) && (stop < i || !abbreviates(text, spans, stop, next))
-		}
-		if ends {
-			sentences = append(sentences, spans[start:i+1])
-			start, stop = i+1, -1
-		}
-	}
-	if start < len(spans) {
-		sentences = append(sentences, spans[start:])
-	}
-	return sentences
-}
-
-func hasBlankLine(gap []rune) bool {
-	lines := 0
-	for i, r := range gap {
-		if r == '\n' || r == '\r' && (i+1 == len(gap) || gap[i+1] != '\n') {
-			lines++
+			if i == len(s.tokens) {
+				return
+			}
+			if isStop(s.tokens[i].first()) {
+				stop = i
+			} else if stop >= 0 && !s.is(i, closers) {
+				stop = -1
+			}
+			if i+1 == len(s.tokens) || i+1 == MaxWords || !s.byLine && s.endsAfter(i, stop) {
+				if !yield(s.conventions.regroup(text, s.tokens[:i+1])) {
+					return
+				}
+				s.tokens = append(s.tokens[:0], s.tokens[i+1:]...)
+				i, stop = -1, -1
+			}
 		}
 	}
-	return lines >= 2 || slices.Contains(gap, '\u2029') || slices.Contains(gap, '\f')
 }
 
-// opens reports whether a sentence can start with r, after a stop and this gap.
-func opens(r rune, gap []rune) bool {
-	return slices.Contains(gap, '\n') || unicode.IsLetter(r) && !unicode.IsLower(r) || unicode.IsDigit(r)
+func isStop(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r == '.' || r == '!' || r == '?'
+	}
+	return r == '…' || !isCommonHan(r) && unicode.Is(unicode.Sentence_Terminal, r)
 }
 
-// abbreviates reports whether the stop is the dot of an abbreviation, and no more.
-func abbreviates(text []rune, spans []core.Span, stop, next int) bool {
-	word := func(i int) string { return string(text[spans[i].Start:spans[i].End]) }
-	if stop == 0 || word(stop) != "." || spans[stop-1].End != spans[stop].Start {
+// is reports whether token i is one of the characters.
+func (s *splitter) is(i int, characters string) bool {
+	return strings.ContainsRune(characters, s.tokens[i].first())
+}
+
+// endsAfter reports whether a sentence ends after token i. One does at a blank line, and at
+// a stop, with any closing quotes and brackets, before white space and the start of another.
+func (s *splitter) endsAfter(i, stop int) bool {
+	gap := s.text[s.tokens[i].end:s.tokens[i+1].start]
+	switch {
+	case gap != " " && hasBlankLine(gap):
+		return true
+	case stop < 0:
+		return false
+	case s.is(stop, wideStops):
+		return gap != "" || !s.is(i+1, closers+wideStops)
+	case gap == "":
 		return false
 	}
-	before := word(stop - 1)
-	if titles[before] {
+	next := i + 1
+	for next < min(i+lookahead, len(s.tokens)-1) && s.is(next, openers) {
+		next++
+	}
+	first := s.tokens[next].first()
+	switch {
+	case stop == i && s.dotBelongsToWord(stop, next):
+		return false
+	case unicode.IsLower(first):
+		return strings.Contains(gap, "\n") || s.endsBeforeLowerCase(stop, i, next)
+	}
+	return strings.Contains(gap, "\n") || unicode.IsLetter(first) || unicode.IsDigit(first)
+}
+
+func hasBlankLine(gap string) bool {
+	lines := strings.Count(gap, "\n") + strings.Count(gap, "\r") - strings.Count(gap, "\r\n")
+	return lines >= 2 || strings.ContainsAny(gap, "\u2029\f")
+}
+
+// wordBefore returns the token that a stop touches, if the stop is a dot.
+func (s *splitter) wordBefore(stop int) string {
+	if stop == 0 || s.tokens[stop].text != "." || !s.tokens[stop-1].touches(s.tokens[stop]) {
+		return ""
+	}
+	return s.tokens[stop-1].text
+}
+
+// dotBelongsToWord reports whether a stop is the dot of an abbreviation or an ordinal, and no more.
+func (s *splitter) dotBelongsToWord(stop, next int) bool {
+	before, after := s.wordBefore(stop), s.tokens[next].text
+	lower := strings.ToLower(before)
+	switch {
+	case titles[before]:
+		return true
+	case starters[after]: // "in the U.S. The" ends a sentence; "the U.S. Army" does not
+		return false
+	case isOrdinalNumber(before):
+		return months[strings.ToLower(after)] || stop >= 2 && ordinalCues[strings.ToLower(s.tokens[stop-2].text)]
+	case before == "no" && pronouns[after]:
+		return false
+	}
+	return isInitial(before) || abbreviations[lower] || s.conventions.has(before+".")
+}
+
+func isInitial(word string) bool {
+	r, size := utf8.DecodeRuneInString(word)
+	return size == len(word) && unicode.IsLetter(r)
+}
+
+func isOrdinalNumber(word string) bool { return len(word) <= 3 && consistsOf(word, unicode.IsDigit) }
+
+// endsBeforeLowerCase reports whether a sentence ends, after token last, although the next
+// word is in lower case. It does if its writer did not start it with a capital either, or
+// if a pronoun follows a plain dot.
+func (s *splitter) endsBeforeLowerCase(stop, last, next int) bool {
+	ellipsis := s.is(stop, "…") || stop > 0 && s.is(stop, ".") && s.is(stop-1, ".")
+	quoted := stop < last && !s.is(stop, ".") // "run!" he said
+	before := s.wordBefore(stop)
+	if ellipsis || quoted || lowerCaseTitles[before] || isInitial(before) {
+		return false
+	}
+	opening := 0
+	for opening < stop && !unicode.IsLetter(s.tokens[opening].first()) {
+		opening++
+	}
+	if consistsOf(s.tokens[opening].text, unicode.IsLower) {
 		return true
 	}
-	initial := spans[stop-1].End-spans[stop-1].Start == 1 && unicode.IsLetter(text[spans[stop-1].Start])
-	if !initial && !abbreviations[strings.ToLower(before)] {
-		return false
-	}
-	return !starters[word(next)] // "in the U.S. The" ends a sentence; "the U.S. Army" does not
+	return stop == last && consistsOf(before, unicode.IsLower) && pronouns[s.tokens[next].text]
 }
+
+const titleList = `Mr Mrs Ms Messrs Dr Prof Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr Gov Sen Sens Rep Reps Rev Hon Pres Mt
+	vs cf`
 
 var (
 	// A title never ends a sentence.
-	titles = set(`Mr Mrs Ms Messrs Dr Prof Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr Gov Sen Sens Rep Reps Rev Hon Pres Mt vs cf`)
+	titles          = set(titleList)
+	lowerCaseTitles = set(strings.ToLower(titleList))
 	// An abbreviation ends one only before a starter.
 	abbreviations = set(`jan feb mar apr jun jul aug sep sept oct nov dec inc corp co ltd bros jr sr st ave blvd ft
-		etc al approx dept no nos fig figs eq ref vol pp calif fla conn`)
+		etc al approx dept govt no nos nr fig figs eq ref vol pp calif fla conn bzw ggf vgl`)
 	starters = set(`The This That These Those There It Its He His She Her We Our They Their You But And However
 		In On At As If When While After Before Then Yet Mr Mrs Ms`)
+	pronouns = set(`i we you he she it they`)
+
+	// A number with a dot is an ordinal before a month, or after a German article or possessive.
+	months = set(`januar jänner februar märz marts mars april mai maj juni juli august september oktober november
+		dezember desember december`)
+	ordinalCues = set(`am im vom zum zur beim ins der die das dem den des ein eine einem einen einer eines
+		sein seine seinem seinen seiner seines ihr ihre ihrem ihren ihrer ihres jeden jeder jedem jedes`)
 )
 
 func set(words string) map[string]bool {
-	m := map[string]bool{}
-	for _, w := range strings.Fields(words) {
-		m[w] = true
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		members[word] = true
 	}
-	return m
+	return members
 }

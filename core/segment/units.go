@@ -2,6 +2,7 @@ package segment
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -16,7 +17,8 @@ func Units(docs []core.Document) []core.Document {
 	if len(docs) >= FewDocuments {
 		return docs
 	}
-	split, total := make([][]core.Sentence, len(docs)), 0
+	split := make([][]core.Sentence, len(docs))
+	total := 0
 	for i, d := range docs {
 		split[i] = Sentences(d)
 		total += len(split[i])
@@ -33,12 +35,14 @@ func Units(docs []core.Document) []core.Document {
 func blocks(d core.Document, sentences []core.Sentence, size int) []core.Document {
 	d.Triggers = append([]core.Trigger(nil), d.Triggers...)
 	d.Tidy()
-	text, triggers := []rune(d.Text), d.Triggers
+	file := cursor{text: d.Text}
+	triggers := d.Triggers
 	var units []core.Document
 	var unit core.Document
+	length := utf8.RuneCountInString(d.Text)
 	start, reach := 0, 0
 	for i, s := range sentences {
-		end := len(text)
+		end := length
 		if i+1 < len(sentences) {
 			end = sentences[i+1].Tokens[0].Start
 		}
@@ -54,8 +58,13 @@ func blocks(d core.Document, sentences []core.Sentence, size int) []core.Documen
 			unit.Triggers = append(unit.Triggers, t)
 		}
 		if i+1 == len(sentences) || len(unit.Words) >= size && reach <= end {
-			unit.ID, unit.Text = fmt.Sprintf("%s#%d", d.ID, len(units)+1), string(text[start:end])
-			units, unit, start = append(units, unit), core.Document{}, end
+			unit.ID = fmt.Sprintf("%s#%d", d.ID, len(units)+1)
+			unit.Text = file.slice(core.Span{Start: start, End: end})
+			unit.Layout = d.Layout
+			unit.Unlabelled = d.Unlabelled
+			units = append(units, unit)
+			unit = core.Document{}
+			start = end
 		}
 	}
 	return units
