@@ -42,7 +42,7 @@ set. A folder of train, dev and test stands for those three.`,
 }
 
 func countsTable(r *inspect.Report) *table {
-	t, types := &table{textColumns: 1}, map[string]int{}
+	t := &table{textColumns: 1}
 	row := func(name string, cell func(s *inspect.Summary) any) {
 		cells := []any{name}
 		for _, s := range r.Splits {
@@ -60,7 +60,11 @@ func countsTable(r *inspect.Report) *table {
 	row("documents", func(s *inspect.Summary) any { return s.Documents })
 	row("sentences", func(s *inspect.Summary) any { return s.Sentences })
 	row("words", func(s *inspect.Summary) any { return s.Words })
-	row("triggers", func(s *inspect.Summary) any { maps.Copy(types, s.Types); return s.Triggers })
+	row("triggers", func(s *inspect.Summary) any { return s.Triggers })
+	types := map[string]int{}
+	for _, s := range r.Splits {
+		maps.Copy(types, s.Types)
+	}
 	for _, name := range slices.Sorted(maps.Keys(types)) {
 		row("  "+name, func(s *inspect.Summary) any { return s.Types[name] })
 	}
@@ -80,22 +84,30 @@ func printFindings(r *inspect.Report) {
 	for _, s := range r.Splits {
 		finding := func(f inspect.Finding, what string) {
 			if f.Count > 0 {
-				line("%s: %d trigger(s) %s, such as %.60q in %s", s.Name, f.Count, what, f.Examples[0].Text, f.Examples[0].Document)
+				first := f.Examples[0]
+				line("%s: %d trigger(s) %s, such as %.60q in %s", s.Name, f.Count, what, first.Text, first.Document)
 			}
 		}
 		finding(s.PartOfWord, "cannot be labelled, being part of a word")
 		finding(s.AcrossSentences, "cannot be labelled, running across sentences")
 		finding(s.Overlapping, "cannot be labelled, overlapping another")
 		finding(s.NewWords, "have a word that is nowhere in "+r.Splits[0].Name)
+		if s.NearDuplicates > 0 {
+			line("%s: %d document(s) repeat another of this split, or nearly", s.Name, s.NearDuplicates)
+		}
 		if len(s.NewTypes) > 0 {
 			line("%s: these types are missing from %s: %s", s.Name, r.Splits[0].Name, strings.Join(s.NewTypes, ", "))
 		}
 	}
 	for _, s := range r.Shared {
-		line("%s: %d sentence(s) are also in %s; the longest is %.80q", s.Split, s.Sentences, s.Earlier, s.Longest)
+		line("%s; the longest is %.80q", s.Overlap, s.Longest)
+		if s.Overlap.Mostly() {
+			line("  one is mostly in the other, so train and compare refuse the pair; see: evoke split --help")
+		}
 	}
 	n := r.TypesPerWord
 	if total := n[0] + n[1] + n[2] + n[3]; total > 0 {
-		line("%s: of %d trigger words, %d evoke one type, %d two, %d three and %d more, counting Other", r.Splits[0].Name, total, n[0], n[1], n[2], n[3])
+		line("%s: of %d trigger words, %d evoke one type, %d two, %d three and %d more, counting Other",
+			r.Splits[0].Name, total, n[0], n[1], n[2], n[3])
 	}
 }

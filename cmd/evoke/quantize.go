@@ -19,10 +19,11 @@ func (a *app) quantize() *cobra.Command {
 		Example: "  evoke quantize model --dev corpus/dev --out model-int8",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if q.Model = args[0]; len(dev) == 0 || q.Out == "" {
+			q.Model = args[0]
+			if len(dev) == 0 || q.Out == "" {
 				return misused(cmd, errors.New("both --dev and --out are needed"))
 			}
-			if q.Dev, err = corpus.Read(cmd.Context(), options, dev...); err != nil {
+			if q.Dev, err = readSplit(cmd.Context(), options, corpus.Dev, dev); err != nil {
 				return err
 			}
 			before, after, err := a.host.Quantize(cmd.Context(), q)
@@ -35,7 +36,8 @@ func (a *app) quantize() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&q.Precision, "to", "int8", "the `PRECISION`: int8, or bfloat16 for a GPU or a processor that has it")
+	flags.StringVar(&q.Precision, "to", "int8",
+		"the `PRECISION`: int8, or bfloat16 for a GPU or a processor that has it")
 	flags.StringArrayVar(&dev, "dev", nil, "the labelled text at `PATH` to compare the two models on")
 	flags.StringVar(&q.Out, "out", "", "the `DIR` to save the copy as")
 	flags.BoolVar(&q.Overwrite, "overwrite", false, "replace a model that is already at --out")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/host"
@@ -20,19 +21,22 @@ func (a *app) train() *cobra.Command {
 		Use:   "train PIPELINE --train PATH --out DIR",
 		Short: "Train a model",
 		Long: `Train a model. PIPELINE is a TOML file or the name of a preset (see "evoke preset").
+A folder that holds a corpus's splits stands for its train and dev splits, and never its test split.
 After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 		Example: "  evoke train s2jdn --train corpus/train --dev corpus/dev --out model --set training.epochs=3",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if len(train) == 0 || job.Out == "" {
-				return misused(cmd, errors.New("both --train and --out are needed"))
+			if job.Out == "" {
+				return misused(cmd, errors.New("--out is needed"))
 			}
 			ctx := cmd.Context()
-			var pipelineErr, trainErr, devErr error
+			var pipelineErr, dataErr error
 			job.Pipeline, pipelineErr = a.host.Pipeline(ctx, args[0], overrides...)
-			job.Train, trainErr = corpus.Read(ctx, options, train...)
-			job.Dev, devErr = readDev(ctx, options, dev)
-			if err := errors.Join(pipelineErr, trainErr, devErr); err != nil {
+			if pipelineErr == nil && len(train) == 0 && job.Pipeline.Training.WordList == "" {
+				return misused(cmd, errors.New("--train is needed, unless the pipeline has a training.word_list"))
+			}
+			job.Train, job.Dev, dataErr = readTrainAndDev(ctx, options, train, dev)
+			if err := errors.Join(pipelineErr, dataErr); err != nil {
 				return err
 			}
 			return a.runJob(ctx, job)
@@ -40,8 +44,10 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&train, "train", nil, "the training set, a file, folder or glob at `PATH`, or PATH@LIST for the ids in a file; may be repeated")
-	flags.StringArrayVar(&dev, "dev", nil, "the dev set at `PATH`, which chooses the best epoch; without it, some training documents are held out")
+	flags.StringArrayVar(&train, "train", nil,
+		"the training set, a file, folder or glob at `PATH`, or PATH@LIST for the ids in a file; may be repeated")
+	flags.StringArrayVar(&dev, "dev", nil,
+		"the dev set at `PATH`, which chooses the best epoch; without one, some training documents are held out")
 	flags.StringVar(&job.Out, "out", "", "the `DIR` to save the model as")
 	flags.Uint64Var(&job.Seed, "seed", 1, "the source of all randomness")
 	setFlag(cmd, &overrides)
@@ -53,10 +59,34 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 	return cmd
 }
 
+// readTrainAndDev reads what a command learns from and what it scores on. With no dev
+// paths, the dev set is that of any root among the training paths.
+func readTrainAndDev(
+	ctx context.Context, options corpus.Options, trainPaths, devPaths []string,
+) (train, dev []core.Document, err error) {
+	if len(devPaths) == 0 {
+		devPaths = corpus.RootsWith(corpus.Dev, trainPaths...)
+	}
+	train, trainErr := readSplit(ctx, options, corpus.Train, trainPaths)
+	dev, devErr := readSplit(ctx, options, corpus.Dev, devPaths)
+	return train, dev, errors.Join(trainErr, devErr)
+}
+
+// readSplit reads paths, and of a root only the split of that role. It returns nil only if
+// there are no paths, since an empty split is not the same as none.
+func readSplit(ctx context.Context, options corpus.Options, role corpus.Role, paths []string) ([]core.Document, error) {
+	paths, err := corpus.SplitPaths(ctx, role, paths...)
+	if err != nil {
+		return nil, err
+	}
+	return readDev(ctx, options, paths)
+}
+
 // showTraining returns the functions that show how training goes, in lines that start with prefix.
 func (a *app) showTraining(prefix string) (onStep func(host.Progress), onEpoch func(host.Epoch)) {
 	onStep = func(p host.Progress) {
-		a.console.progress(fmt.Sprintf("%sepoch %d/%d, step %d/%d", prefix, p.Epoch, p.Epochs, p.Step, p.Steps), (p.Epoch-1)*p.Steps+p.Step, p.Epochs*p.Steps)
+		label := fmt.Sprintf("%sepoch %d/%d, step %d/%d", prefix, p.Epoch, p.Epochs, p.Step, p.Steps)
+		a.console.progress(label, (p.Epoch-1)*p.Steps+p.Step, p.Epochs*p.Steps)
 	}
 	return onStep, func(e host.Epoch) {
 		line := fmt.Sprintf("%sepoch %d: %.2f s, loss %.4f", prefix, e.Number, e.Seconds, e.Loss)
@@ -90,5 +120,6 @@ func (a *app) runJob(ctx context.Context, job host.Job) error {
 }
 
 func devF1(identification, classification score.Counts) string {
-	return fmt.Sprintf("dev F1 %.1f identification, %.1f classification", 100*identification.F1(), 100*classification.F1())
+	return fmt.Sprintf("dev F1 %.1f identification, %.1f classification",
+		100*identification.F1(), 100*classification.F1())
 }

@@ -20,12 +20,11 @@ func (a *app) update() *cobra.Command {
 		Example: "  evoke update model corrections.jsonl --dev corpus/dev --out model-2",
 		Args:    arguments(2, -1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if u.Model = args[0]; u.Out == "" {
+			u.Model = args[0]
+			if u.Out == "" {
 				return misused(cmd, errors.New("--out is needed"))
 			}
-			if u.Documents, err = corpus.Read(cmd.Context(), options, args[1:]...); err == nil {
-				u.Dev, err = readDev(cmd.Context(), options, dev)
-			}
+			u.Documents, u.Dev, err = readTrainAndDev(cmd.Context(), options, args[1:], dev)
 			if err != nil {
 				return err
 			}
@@ -45,7 +44,8 @@ func (a *app) update() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&u.Out, "out", "", "the `DIR` to save the copy as")
 	flags.StringArrayVar(&dev, "dev", nil, "the labelled text at `PATH` to compare the two models on")
-	flags.StringArrayVar(&u.Paths, "set", nil, "say with `NAME.KEY=PATH` where a file that the model was trained with is now, such as statistics.vectors")
+	flags.StringArrayVar(&u.Paths, "set", nil,
+		"say with `NAME.KEY=PATH` where a file that the model was trained with is now, such as statistics.vectors")
 	flags.BoolVar(&u.Overwrite, "overwrite", false, "replace a model that is already at --out")
 	flags.BoolVar(&asJSON, "json", false, "print JSON, with every word that changed")
 	readingFlags(cmd, &options)
@@ -55,7 +55,8 @@ func (a *app) update() *cobra.Command {
 
 func printUpdated(r *host.Updated) {
 	const shown = 15
-	stdout.printf("counted %d sentence(s) with %d distinct words, %d of them new; %d now have another commonest type\n", r.Sentences, r.Words, r.New, len(r.Changed))
+	stdout.printf("counted %d sentence(s) with %d distinct words, %d of them new; %d now have another commonest type\n",
+		r.Sentences, r.Words, r.New, len(r.Changed))
 	if len(r.Changed) > 0 {
 		t := &table{textColumns: 3}
 		t.add("word", "before", "after")

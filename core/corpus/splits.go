@@ -1,11 +1,15 @@
 package corpus
 
 import (
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/evoke-nlp/evoke/core"
 )
 
 // A Role is what a split of a corpus is for.
@@ -40,6 +44,63 @@ type Root struct {
 func Splits(path string) (Root, bool) {
 	const depth = 3
 	return splitsBelow(path, depth)
+}
+
+// SplitPaths returns the paths with each root among them replaced by its split of one role,
+// and tells that with [core.Say]. A root that lacks the split is an error.
+func SplitPaths(ctx context.Context, role Role, paths ...string) ([]string, error) {
+	var chosen []string
+	for _, path := range paths {
+		root, ok := Splits(path)
+		if !ok {
+			chosen = append(chosen, path)
+			continue
+		}
+		if root.Paths[role] == nil {
+			return nil, core.Faultf(path, 0, "this holds the splits of a corpus (%s), but no %s split; "+
+				"name the files or folders to use", namesWithin(path, root.All()), role)
+		}
+		notice := fmt.Sprintf("%s holds the splits of a corpus: using %s as %s",
+			path, namesWithin(path, root.Paths[role]), role)
+		if role == Train && root.Others != nil {
+			notice += "; left out, as part of no split: " + namesWithin(path, root.Others)
+		}
+		core.Say(ctx, "%s", notice)
+		chosen = append(chosen, root.Paths[role]...)
+	}
+	return chosen, nil
+}
+
+// RootsWith returns those of the paths that are roots with a split of the role.
+func RootsWith(role Role, paths ...string) []string {
+	var roots []string
+	for _, path := range paths {
+		if root, _ := Splits(path); root.Paths[role] != nil {
+			roots = append(roots, path)
+		}
+	}
+	return roots
+}
+
+// All returns the paths of all the splits.
+func (r Root) All() []string { return slices.Concat(r.Paths[Train], r.Paths[Dev], r.Paths[Test]) }
+
+// Name names the split of a role by its files or folders within dir, the root's path.
+func (r Root) Name(dir string, role Role) string { return namesWithin(dir, r.Paths[role]) }
+
+// namesWithin lists the first few paths, relative to a folder that holds them.
+func namesWithin(dir string, paths []string) string {
+	const shown = 4
+	var names []string
+	for _, path := range paths[:min(shown, len(paths))] {
+		name, _ := filepath.Rel(dir, path) // it was joined to dir
+		names = append(names, name)
+	}
+	list := strings.Join(names, ", ")
+	if len(paths) > shown {
+		list += fmt.Sprintf(" and %d more", len(paths)-shown)
+	}
+	return list
 }
 
 func splitsBelow(dir string, depth int) (Root, bool) {

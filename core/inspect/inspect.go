@@ -6,15 +6,13 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/overlap"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
 // A Split is a named part of a corpus.
-type Split struct {
-	Name      string
-	Documents []core.Document
-}
+type Split = overlap.Split
 
 // A Report describes splits, of which the first is taken as the training set.
 type Report struct {
@@ -34,6 +32,8 @@ type Summary struct {
 	Words     int            `json:"words"`
 	Triggers  int            `json:"triggers"`
 	Types     map[string]int `json:"types"`
+	// NearDuplicates counts the documents that repeat another of the split, or nearly.
+	NearDuplicates int `json:"near_duplicate_documents"`
 
 	// The triggers that B-I-O labels cannot express, by cause.
 	PartOfWord      Finding `json:"part_of_a_word"`
@@ -49,7 +49,6 @@ type Summary struct {
 	NewTriggers Finding `json:"unseen_as_a_trigger"`
 	NewWords    Finding `json:"unseen_as_a_word"`
 
-	sentences    map[string]int
 	triggerTexts map[string]bool
 	vocabulary   map[string]bool
 }
@@ -67,17 +66,20 @@ type Example struct {
 }
 
 func (f *Finding) add(d core.Document, t core.Trigger) {
-	if f.Count++; len(f.Examples) < 3 {
+	f.Count++
+	if len(f.Examples) < 3 {
 		f.Examples = append(f.Examples, Example{d.ID, t.Text})
 	}
 }
 
-// Shared counts the sentences of a split that an earlier one has too, ignoring case.
+// Shared counts the sentences of a split that an earlier one has too, or nearly: see package overlap.
 type Shared struct {
 	Split     string `json:"split"`
 	Earlier   string `json:"also_in"`
 	Sentences int    `json:"sentences"`
 	Longest   string `json:"longest"`
+	// Overlap has the details.
+	Overlap overlap.Result `json:"overlap"`
 }
 
 // Inspect describes the splits.
@@ -86,23 +88,13 @@ func Inspect(splits ...Split) *Report {
 	for i, split := range splits {
 		s := &Summary{
 			Name: split.Name, Documents: len(split.Documents), Types: map[string]int{}, NewTypes: []string{},
-			sentences: map[string]int{}, triggerTexts: map[string]bool{}, vocabulary: map[string]bool{},
+			triggerTexts: map[string]bool{}, vocabulary: map[string]bool{},
 		}
 		r.Splits = append(r.Splits, s)
-		types := core.TypesOf(split.Documents)
-		for _, d := range split.Documents {
-			s.add(d, types, r.Splits[0])
-		}
-		kept := s.Triggers - s.PartOfWord.Count - s.AcrossSentences.Count - s.Overlapping.Count
-		s.Ceiling = score.Counts{Gold: s.Triggers, Predicted: kept, Correct: kept}.F1()
-		for _, name := range types {
-			if r.Splits[0].Types[name] == 0 {
-				s.NewTypes = append(s.NewTypes, name)
-			}
-		}
-		for _, earlier := range r.Splits[:i] {
-			if shared := s.sharedWith(earlier); shared.Sentences > 0 {
-				r.Shared = append(r.Shared, shared)
+		s.addAll(split.Documents, r.Splits[0])
+		for _, earlier := range splits[:i] {
+			if o := overlap.Measure(split, earlier); o.Found() {
+				r.Shared = append(r.Shared, Shared{o.Split, o.Other, o.Sentences.Shared, o.Longest, o})
 			}
 		}
 	}
@@ -112,21 +104,36 @@ func Inspect(splits ...Split) *Report {
 	return r
 }
 
+func (s *Summary) addAll(docs []core.Document, train *Summary) {
+	types := core.TypesOf(docs)
+	for _, d := range docs {
+		s.add(d, types, train)
+	}
+	kept := s.Triggers - s.PartOfWord.Count - s.AcrossSentences.Count - s.Overlapping.Count
+	s.Ceiling = score.Counts{Gold: s.Triggers, Predicted: kept, Correct: kept}.F1()
+	for _, name := range types {
+		if train.Types[name] == 0 {
+			s.NewTypes = append(s.NewTypes, name)
+		}
+	}
+	s.NearDuplicates = len(docs) - len(overlap.Groups(docs))
+}
+
 func (s *Summary) add(d core.Document, types core.Types, train *Summary) {
 	sentences := segment.Sentences(d)
 	lost := types.Encode(sentences, d.Triggers)
 	starts, ends := map[int]int{}, map[int]int{} // to the sentence's number
 	var all []core.Token
 	for n, sentence := range sentences {
-		words := make([]string, len(sentence.Tokens))
-		for i, token := range sentence.Tokens {
-			words[i], starts[token.Start], ends[token.End] = token.Text, n, n
+		for _, token := range sentence.Tokens {
+			starts[token.Start], ends[token.End] = n, n
 			s.vocabulary[strings.ToLower(token.Text)] = true
 		}
-		s.sentences[strings.ToLower(strings.Join(words, " "))]++
 		all = append(all, sentence.Tokens...)
 	}
-	s.Sentences, s.Words, s.Triggers = s.Sentences+len(sentences), s.Words+len(all), s.Triggers+len(d.Triggers)
+	s.Sentences += len(sentences)
+	s.Words += len(all)
+	s.Triggers += len(d.Triggers)
 	for _, t := range lost {
 		first, starting := starts[t.Start]
 		last, ending := ends[t.End]
@@ -146,21 +153,9 @@ func (s *Summary) add(d core.Document, types core.Types, train *Summary) {
 			s.NewTriggers.add(d, t)
 		}
 		from, to := segment.Touched(all, t)
-		if slices.ContainsFunc(all[from:to], func(w core.Token) bool { return !train.vocabulary[strings.ToLower(w.Text)] }) {
+		isNew := func(w core.Token) bool { return !train.vocabulary[strings.ToLower(w.Text)] }
+		if slices.ContainsFunc(all[from:to], isNew) {
 			s.NewWords.add(d, t)
 		}
 	}
-}
-
-func (s *Summary) sharedWith(earlier *Summary) Shared {
-	shared := Shared{Split: s.Name, Earlier: earlier.Name}
-	for sentence, n := range s.sentences {
-		if earlier.sentences[sentence] > 0 {
-			shared.Sentences += n
-			if len(sentence) > len(shared.Longest) || len(sentence) == len(shared.Longest) && sentence < shared.Longest {
-				shared.Longest = sentence
-			}
-		}
-	}
-	return shared
 }

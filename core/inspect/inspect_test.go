@@ -10,24 +10,33 @@ import (
 func split(name, text string, triggers ...core.Trigger) Split {
 	d := core.Document{ID: name, Text: text, Triggers: triggers}
 	d.Tidy()
-	return Split{name, []core.Document{d}}
+	return Split{Name: name, Documents: []core.Document{d}}
+}
+
+func trigger(start, end int, name string) core.Trigger {
+	return core.Trigger{Start: start, End: end, Type: name}
 }
 
 func TestACaseWorkedByHand(t *testing.T) {
 	r := Inspect(
-		split("train", "He died. He fired. She fired. It rebounded.",
-			core.Trigger{Start: 3, End: 7, Type: "Die"}, core.Trigger{Start: 3, End: 7, Type: "Harm"}, core.Trigger{Start: 12, End: 17, Type: "Attack"},
-			core.Trigger{Start: 23, End: 32, Type: "Attack"}, core.Trigger{Start: 35, End: 42, Type: "Move"}),
-		split("test", "HE DIED. She sued him.",
-			core.Trigger{Start: 3, End: 7, Type: "Die"}, core.Trigger{Start: 9, End: 12, Type: "Die"}, core.Trigger{Start: 13, End: 17, Type: "Sue"}))
+		split("train", "He died. He fired. She fired. It rebounded. The rain fell on the fields all day.",
+			trigger(3, 7, "Die"), trigger(3, 7, "Harm"), trigger(12, 17, "Attack"),
+			trigger(23, 32, "Attack"), trigger(35, 42, "Move")),
+		split("test", "HE DIED. She sued him. THE RAIN fell on the fields all day! Nobody else had a word to say of it.",
+			trigger(3, 7, "Die"), trigger(9, 12, "Die"), trigger(13, 17, "Sue")))
 	train, test := r.Splits[0], r.Splits[1]
-	if train.Sentences != 4 || train.Overlapping.Count != 1 || train.AcrossSentences.Count != 1 || train.PartOfWord.Examples[0].Text != "bounded" || train.Ceiling != 4./7 {
+	if train.Sentences != 5 || train.Overlapping.Count != 1 || train.AcrossSentences.Count != 1 ||
+		train.PartOfWord.Examples[0].Text != "bounded" || train.Ceiling != 4./7 {
 		t.Errorf("train: %+v", train)
 	}
-	if !slices.Equal(test.NewTypes, []string{"Sue"}) || test.NewTriggers.Count != 2 || test.NewWords.Count != 1 || train.NewTriggers.Count+train.NewWords.Count != 0 {
+	if !slices.Equal(test.NewTypes, []string{"Sue"}) || test.NewTriggers.Count != 2 || test.NewWords.Count != 1 ||
+		train.NewTriggers.Count+train.NewWords.Count != 0 {
 		t.Errorf("test: %+v", test)
 	}
-	if !slices.Equal(r.Shared, []Shared{{"test", "train", 1, "he died ."}}) || r.TypesPerWord != [4]int{4, 1, 0, 0} {
-		t.Errorf("shared %v, types per word %v", r.Shared, r.TypesPerWord)
+	if len(r.Shared) != 1 || r.Shared[0].Sentences != 1 || r.Shared[0].Longest != "THE RAIN fell on the fields all day!" {
+		t.Errorf("shared: %v", r.Shared)
+	}
+	if r.TypesPerWord != [4]int{4, 1, 0, 0} {
+		t.Errorf("types per word: %v", r.TypesPerWord)
 	}
 }

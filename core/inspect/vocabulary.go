@@ -50,7 +50,9 @@ func Count(train []core.Document) Vocabulary {
 // Commonest returns a seen word's commonest type. A tie goes to Other, then to the first by name.
 func (v Vocabulary) Commonest(word string) string {
 	counts := v[word]
-	return slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return slices.MinFunc(slices.Collect(maps.Keys(counts)), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
 }
 
 // Ambiguity counts the words of triggers that have 1, 2, 3, and 4 or more types, Other included.
