@@ -71,8 +71,9 @@ func (a *app) execute() error {
 	cobra.EnableCommandSorting = false
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.SetFlagErrorFunc(misused)
-	root.AddCommand(a.demo(), a.setup(), a.preset(), a.train(), a.predict(), a.eval(), a.compare(), a.explain(), a.update(), a.serve(),
-		a.quantize(), a.score(), a.inspect(), a.convert(), a.data(), a.plugins())
+	root.AddCommand(
+		a.demo(), a.setup(), a.preset(), a.train(), a.predict(), a.eval(), a.compare(), a.explain(), a.update(),
+		a.serve(), a.quantize(), a.score(), a.inspect(), a.split(), a.convert(), a.data(), a.plugins())
 	root.SetOut(stdout)
 	if err := root.ExecuteContext(core.WithListener(ctx, a.console.say)); err != nil {
 		return err

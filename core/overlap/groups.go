@@ -19,24 +19,24 @@ func Groups(docs []core.Document) [][]int {
 	return duplicates(docs).groups()
 }
 
-// GroupsBy is like [Groups], and also puts together the documents that have the same value
-// of a field of [core.Document.Extra]. "meta.source" names a field within a field. Every
-// document must have a value. If field is empty, it is the same as Groups.
+// GroupsBy is like [Groups], and also puts together the parts of a document, which have the
+// same id, and the documents that have the same value of a field of [core.Document.Extra].
+// "meta.source" names a field within a field. Unless field is empty, every document needs a value.
 func GroupsBy(docs []core.Document, field string) ([][]int, error) {
-	if field == "" {
-		return Groups(docs), nil
-	}
 	sets := duplicates(docs)
-	first := map[string]int{}
+	firstWithID, firstWithValue := map[string]int{}, map[string]int{}
 	for i, d := range docs {
+		if d.ID != "" {
+			sets.joinFirst(firstWithID, d.ID, i)
+		}
+		if field == "" || field == "id" {
+			continue
+		}
 		value := fieldValue(d.Extra, field)
 		if value == "" {
 			return nil, missingField(d, field)
 		}
-		if _, seen := first[value]; !seen {
-			first[value] = i
-		}
-		sets.join(i, first[value])
+		sets.joinFirst(firstWithValue, value, i)
 	}
 	return sets.groups(), nil
 }
@@ -76,11 +76,9 @@ func duplicates(docs []core.Document) disjointSets {
 	}
 	first := map[string]int{}
 	for i, t := range texts {
-		if twin, seen := first[t.normalized]; seen {
-			sets.join(i, twin)
+		if sets.joinFirst(first, t.normalized, i) {
 			continue
 		}
-		first[t.normalized] = i
 		for _, source := range x.sources(t, texts) {
 			sets.join(i, source)
 		}
@@ -130,6 +128,17 @@ func (s disjointSets) root(i int) int {
 func (s disjointSets) join(a, b int) {
 	a, b = s.root(a), s.root(b)
 	s[max(a, b)] = min(a, b)
+}
+
+// joinFirst joins an element to the first that had its key, and reports whether there was one.
+func (s disjointSets) joinFirst(first map[string]int, key string, i int) bool {
+	earlier, seen := first[key]
+	if seen {
+		s.join(i, earlier)
+	} else {
+		first[key] = i
+	}
+	return seen
 }
 
 func (s disjointSets) groups() [][]int {
