@@ -133,6 +133,8 @@ func isInitial(word string) bool {
 	return size == len(word) && unicode.IsLetter(r)
 }
 
+func isLowerCase(word string) bool { return consistsOf(word, unicode.IsLower) }
+
 func isOrdinalNumber(word string) bool { return len(word) <= 3 && consistsOf(word, unicode.IsDigit) }
 
 // endsBeforeLowerCase reports whether a sentence ends, after token last, although the next
@@ -149,10 +151,10 @@ func (s *splitter) endsBeforeLowerCase(stop, last, next int) bool {
 	for opening < stop && !unicode.IsLetter(s.tokens[opening].first()) {
 		opening++
 	}
-	if consistsOf(s.tokens[opening].text, unicode.IsLower) {
+	if isLowerCase(s.tokens[opening].text) {
 		return true
 	}
-	return stop == last && consistsOf(before, unicode.IsLower) && pronouns[s.tokens[next].text]
+	return stop == last && isLowerCase(before) && pronouns[s.tokens[next].text]
 }
 
 const titleList = `Mr Mrs Ms Messrs Dr Prof Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr Gov Sen Sens Rep Reps Rev Hon Pres Mt
