@@ -18,7 +18,9 @@ const (
 // TagStream tags documents as they come and passes each to emit, in order. Its memory
 // does not grow with their number. If docs ends in an error, the documents before it
 // are emitted first.
-func (m *Model) TagStream(ctx context.Context, docs iter.Seq2[core.Document, error], emit func(core.Document) error) error {
+func (m *Model) TagStream(
+	ctx context.Context, docs iter.Seq2[core.Document, error], emit func(core.Document) error,
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	arrivals := make(chan core.Document)
@@ -26,7 +28,8 @@ func (m *Model) TagStream(ctx context.Context, docs iter.Seq2[core.Document, err
 	go func() {
 		defer close(arrivals)
 		for d, err := range docs {
-			if readErr = err; err != nil {
+			if err != nil {
+				readErr = err
 				return
 			}
 			select {
@@ -87,7 +90,8 @@ func gather(ctx context.Context, arrivals <-chan core.Document) (window []core.D
 			if !ok {
 				return window, false
 			}
-			window, size = append(window, d), size+len(d.Text)+perDocument
+			window = append(window, d)
+			size += len(d.Text) + perDocument
 		case <-stalled:
 			return window, true
 		case <-ctx.Done():
