@@ -1,42 +1,137 @@
 package main
 
 import (
+	"context"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/core/score"
+	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host"
 )
 
+// An evaluation is one run of eval.
+type evaluation struct {
+	scoring
+	least   threshold
+	rawOnly bool
+}
+
 func (a *app) eval() *cobra.Command {
 	options := corpus.Options{Labelled: true}
-	var r scoring
-	var least threshold
+	var e evaluation
 	cmd := &cobra.Command{
-		Use:     "eval MODEL PATH...",
-		Short:   "Score a model on labelled text",
+		Use:   "eval MODEL PATH...",
+		Short: "Score a model on labelled text",
+		Long: `Score a model on labelled text. Of a folder with train, dev and test splits, the test
+split is scored.
+
+A corpus that has its own tokens is scored on those. It is also scored as raw text, split
+by the model, which is what to expect of predict; that score is shown too if it differs.`,
 		Example: "  evoke eval model corpus/test --errors",
 		Args:    arguments(2, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			gold, err := corpus.Read(cmd.Context(), options, args[1:]...)
+			ctx := cmd.Context()
+			gold, err := corpus.Read(ctx, options, heldOutPaths(ctx, args[1:])...)
 			if err != nil {
 				return err
 			}
-			return a.withModel(cmd.Context(), args[0], func(model *host.Model) error {
-				tagged, err := model.Tag(cmd.Context(), gold...)
-				if err != nil {
-					return err
-				}
-				keep := least.on(cmd.Context(), model)
-				for i := range tagged {
-					tagged[i] = keep(tagged[i])
-				}
-				return r.print(cmd.Context(), model.Gold(gold...), tagged)
-			})
+			return a.withModel(ctx, args[0], func(model *host.Model) error { return e.run(ctx, model, gold) })
 		},
 	}
-	r.flags(cmd)
-	least.flag(cmd)
+	e.flags(cmd)
+	e.least.flag(cmd)
+	cmd.Flags().BoolVar(&e.rawOnly, "raw-text", false, "ignore the corpus's tokens, and let the model split the text")
 	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd
+}
+
+// heldOutPaths replaces each corpus root with its test split or, if it has none, its dev split.
+func heldOutPaths(ctx context.Context, paths []string) []string {
+	var scored []string
+	for _, path := range paths {
+		root, isRoot := corpus.Splits(path)
+		if !isRoot {
+			scored = append(scored, path)
+			continue
+		}
+		role := corpus.Test
+		if len(root.Paths[role]) == 0 {
+			role = corpus.Dev
+		}
+		core.Say(ctx, "%s has splits; scoring its %s split: %s", path, role, strings.Join(root.Paths[role], ", "))
+		scored = append(scored, root.Paths[role]...)
+	}
+	return scored
+}
+
+func (e *evaluation) run(ctx context.Context, model *host.Model, gold []core.Document) error {
+	keep := e.least.on(ctx, model)
+	tag := func(docs []core.Document) ([]core.Document, error) {
+		tagged, err := model.Tag(ctx, docs...)
+		for i := range tagged {
+			tagged[i] = keep(tagged[i])
+		}
+		return tagged, err
+	}
+	gold = model.Gold(gold...)
+	if e.rawOnly {
+		gold = segment.Untokenize(gold)
+	}
+	tagged, err := tag(gold)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(gold, func(d core.Document) bool { return d.Words != nil }) {
+		return e.print(ctx, gold, tagged)
+	}
+	rawGold := segment.Untokenize(gold)
+	rawTagged, err := tag(rawGold)
+	if err != nil {
+		return err
+	}
+	raw := score.Documents(e.counted(rawGold), e.counted(rawTagged))
+	return e.printWithRawText(ctx, gold, tagged, raw)
+}
+
+// counted returns the documents with the triggers that are counted: whole ones, or their words.
+func (e *evaluation) counted(docs []core.Document) []core.Document {
+	if e.byWord {
+		return score.ByWord(docs)
+	}
+	return docs
+}
+
+// printWithRawText prints the result on the corpus's tokens, and the scores on its raw text if they differ.
+func (e *evaluation) printWithRawText(ctx context.Context, gold, tagged []core.Document, raw *score.Scores) error {
+	countedGold, countedTagged := e.counted(gold), e.counted(tagged)
+	given := score.Documents(countedGold, countedTagged)
+	if given.Identification == raw.Identification && given.Classification == raw.Classification {
+		return e.print(ctx, gold, tagged)
+	}
+	if e.asJSON {
+		result := struct {
+			*score.Scores
+			RawText    *score.Scores     `json:"raw_text"`
+			Confusions []score.Confusion `json:"confusions"`
+			Errors     []score.Error     `json:"errors,omitzero"`
+		}{Scores: given, RawText: raw}
+		errs := score.Errors(countedGold, countedTagged)
+		result.Confusions = score.Confusions(errs)
+		if e.errors {
+			result.Errors = errs
+		}
+		return printJSON(result)
+	}
+	if err := e.print(ctx, gold, tagged); err != nil {
+		return err
+	}
+	stdout.println("\nThe scores above are on the corpus's own tokens. On the same text raw, split by the model:")
+	stdout.print(scoreTable(&score.Scores{Identification: raw.Identification, Classification: raw.Classification}))
+	return nil
 }
