@@ -12,6 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
@@ -28,6 +29,8 @@ type manifest struct {
 	Pipeline *pipeline.Pipeline `json:"pipeline"`
 	Seed     uint64             `json:"seed"`
 	Result   *Result            `json:"result"`
+	// Conventions are those of the training corpus's own tokens, by which raw text is split.
+	Conventions *segment.Conventions `json:"conventions,omitempty"`
 	// Updates holds a hash of each set of sentences that has been added to the counts.
 	Updates []string `json:"updates,omitempty"`
 	Files   seal     `json:"files"`

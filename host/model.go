@@ -54,6 +54,7 @@ func (h *Host) load(ctx context.Context, dir string, m *manifest) (_ *Model, err
 	if err != nil {
 		return nil, err
 	}
+	t.conventions = m.Conventions
 	if dir, err = filepath.Abs(dir); err == nil {
 		err = t.load(ctx, dir)
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 	"github.com/evoke-nlp/evoke/internal/wire"
 )
@@ -64,6 +65,7 @@ type team struct {
 	types                  core.Types
 	learns                 bool // by gradient
 	device                 string
+	conventions            *segment.Conventions
 }
 
 func (h *Host) start(ctx context.Context, p *pipeline.Pipeline, types core.Types) (*team, error) {

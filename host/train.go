@@ -14,6 +14,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
+	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
@@ -114,10 +115,11 @@ func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, t.close()) }()
+	t.conventions = segment.Learn(job.Train)
 
 	r := &run{job: &job, data: d, team: t, workspace: w, state: s}
 	if err = r.train(ctx); err == nil {
-		err = w.publish(s.Best, &manifest{Format: formatVersion, Types: d.types, Pipeline: job.Pipeline, Seed: job.Seed, Result: &s.Result})
+		err = w.publish(s.Best, &manifest{Format: formatVersion, Types: d.types, Pipeline: job.Pipeline, Seed: job.Seed, Result: &s.Result, Conventions: t.conventions})
 	}
 	if err != nil && w.resumable() {
 		return nil, errors.Join(err, ErrResumable)
