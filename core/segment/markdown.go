@@ -18,8 +18,10 @@ const (
 	// chunkBytes is the usual size of a chunk.
 	chunkBytes = 32 << 10
 	// largestChunk is the size past which even a table or a quotation is cut.
-	largestChunk = 1 << 20
+	largestChunk = 128 << 10
 )
+
+const markdownSpace = " \t\r\n"
 
 var markdownParser = sync.OnceValue(func() parser.Parser {
 	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.TaskList)).Parser()
@@ -65,7 +67,7 @@ func readMarkdown(out *passageBuilder) {
 func (r *markdownReader) parse(start int) chunk {
 	file := r.out.file
 	for size := chunkBytes; ; size *= 2 {
-		end := wordStartAfter(file, start+size)
+		end := chunkEnd(file, start+size)
 		source := file[start:end]
 		shared := sharedReferences{parser.NewContext(), r.references}
 		root := markdownParser().Parse(text.NewReader([]byte(source)), parser.WithContext(shared))
@@ -87,15 +89,15 @@ func (r *markdownReader) parse(start int) chunk {
 	}
 }
 
-// wordStartAfter returns the offset after the next white space, or the text's length.
-func wordStartAfter(text string, offset int) int {
-	const space = " \t\r\n"
+// chunkEnd returns the first place from an offset on where a word or markup starts, or the
+// text's length. So an image that is embedded in its link is not cut.
+func chunkEnd(text string, offset int) int {
 	rest := text[min(offset, len(text)):]
-	next := strings.IndexAny(rest, space)
+	next := strings.IndexAny(rest, markdownSpace+"[<*`|")
 	if next < 0 {
 		return len(text)
 	}
-	return len(text) - len(strings.TrimLeft(rest[next:], space))
+	return len(text) - len(strings.TrimLeft(rest[next:], markdownSpace))
 }
 
 // sharedReferences is a parser's context whose link definitions outlive it.
@@ -129,7 +131,7 @@ func (r *markdownReader) read(c chunk, continued bool) {
 		return r.node(node, c.start), nil
 	})
 	if c.cut {
-		r.out.copy(len(strings.TrimRight(r.out.file[:c.end], " \t\r\n")), c.end)
+		r.out.copy(len(strings.TrimRight(r.out.file[:c.end], markdownSpace)), c.end)
 	}
 }
 

@@ -70,6 +70,7 @@ func TestLongMarkdownReadsLikeItsParts(t *testing.T) {
 		"table":      {"| |\n|-|\n", "| He died |\n", "", "He died|"},
 		"code":       {"```\n", "kill them\n\n", "```", ""},
 		"comment":    {"<!--\n", "kill them\n\n", "-->", ""},
+		"image":      {"![](data:image/png;base64,", "AAAA+fire/", ")", ""},
 		"references": {"", "[He][shot] left\n\n", "[shot]: /x", "He left|"},
 	} {
 		d := core.Document{Text: c.head + strings.Repeat(c.part, times) + c.tail, Layout: core.Markdown}
