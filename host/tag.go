@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/core/segment"
 )
 
 const (
@@ -22,7 +21,7 @@ const (
 )
 
 // Sentences returns the sentences and tokens that the model reads in a document.
-func (m *Model) Sentences(d core.Document) []core.Sentence { return segment.Sentences(d) }
+func (m *Model) Sentences(d core.Document) []core.Sentence { return m.team.conventions.Sentences(d) }
 
 // batchWords returns how many words go into one call outside training. Sparse features
 // are so cheap that the calls themselves would be much of the time.
@@ -56,7 +55,7 @@ func (t *team) windows(docs []core.Document) iter.Seq[[]core.Sentence] {
 		var window []core.Sentence
 		words := 0
 		for i, d := range docs {
-			for s := range (*segment.Conventions)(nil).All(d) {
+			for s := range t.conventions.All(d) {
 				s.Document = i
 				window = append(window, s)
 				words += len(s.Tokens)
