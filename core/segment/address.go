@@ -35,10 +35,11 @@ func addressEnd(text string, start, end int) int {
 	for end < len(text) && (isWordyASCII(text[end]) || isNameMark(text[end])) {
 		end++
 	}
+	dotted := strings.Contains(text[start:end], ".")
 	switch rest := text[end:]; {
 	case strings.HasPrefix(rest, "@"):
 		return start + len(mailAddress.FindString(text[start:]))
-	case strings.HasPrefix(rest, "/") && strings.Contains(text[start:end], ".") && hostAndPath.MatchString(text[start:]):
+	case strings.HasPrefix(rest, "/") && dotted && hostAndPath.MatchString(text[start:]):
 		return urlEnd(text, start)
 	}
 	return 0

@@ -136,11 +136,11 @@ func TestConventionsLoseNoText(t *testing.T) {
 func TestUntokenize(t *testing.T) {
 	uncovered := core.Document{Text: "<p>He died</p>", Words: [][]core.Span{{{Start: 3, End: 5}, {Start: 6, End: 10}}}}
 	for want, d := range map[string]core.Document{
-		"A drug-induced (rare) fit, isn't it?\nHe died.": tokenized("A drug - induced ( rare ) fit , is n't it ?\nHe died ."),
-		`A war-torn town - "Ito's" - died`:               tokenized(`A war-torn town - " Ito 's " - died`),
-		"东京地震，died":                                      tokenized("东京 地震 ， died"),
-		"Real text , he's died":                          tokenized("Real text , he¦'s died"),
-		"\n\n\nHe died\n\n\n\n":                          uncovered,
+		"A drug-induced (rare) fit isn't?\nHe died.": tokenized("A drug - induced ( rare ) fit is n't ?\nHe died ."),
+		`A war-torn town - "Ito's" - died`:           tokenized(`A war-torn town - " Ito 's " - died`),
+		"东京地震，died":                                  tokenized("东京 地震 ， died"),
+		"Real text , he's died":                      tokenized("Real text , he¦'s died"),
+		"\n\n\nHe died\n\n\n\n":                      uncovered,
 	} {
 		before, _, _ := strings.Cut(d.Text, "died")
 		start := utf8.RuneCountInString(before)

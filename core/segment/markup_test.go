@@ -82,9 +82,10 @@ func TestLongMarkdownReadsLikeItsParts(t *testing.T) {
 
 func TestTokensAreInOrderAndInsideAnyText(t *testing.T) {
 	parts := rapid.SampledFrom([]string{
-		"at", "é", "ﬁ", "死", "\u0301", "\u00ad", "\xff", "\x00", " ", "\t", "\n", "\r\n", "\n\n", "-", ".", "*", "_", "`",
-		"```", "|", "|-|", "> ", "- ", "#", "[", "]", "(", ")", "]: ", "!", "\\", "<", ">", "<b>", "</b>", "<p>", "<br>",
-		"<!--", "-->", "<script>", "&", "&amp;", "&nvlt;", "&#0;", "&#769;", "http://", "a@b.cd",
+		"at", "é", "ﬁ", "死", "\u0301", "\u00ad", "\xff", "\x00", " ", "\t", "\n", "\r\n", "\n\n",
+		"-", ".", "*", "_", "`", "```", "|", "|-|", "> ", "- ", "#", "[", "]", "(", ")", "]: ", "!", "\\",
+		"<", ">", "<b>", "</b>", "<p>", "<br>", "<!--", "-->", "<script>",
+		"&", "&amp;", "&nvlt;", "&#0;", "&#769;", "http://", "a@b.cd",
 	})
 	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(parts, 0, 40).Draw(t, "parts"), "")

@@ -29,7 +29,7 @@ type piece struct {
 	fileEnd int
 }
 
-// passages yields a document's running text. A passage is valid until the next is yielded.
+// passages yields a document's running text.
 func passages(d core.Document) iter.Seq[passage] {
 	return func(yield func(passage) bool) {
 		b := passageBuilder{file: d.Text, yield: yield}
@@ -166,8 +166,9 @@ func (b *passageBuilder) decode(start, end int) {
 }
 
 func (b *passageBuilder) endPassage() {
-	if len(b.text) > 0 && !b.done {
-		b.done = !b.yield(passage{text: string(b.text), pieces: b.pieces})
+	p := passage{text: string(b.text), pieces: b.pieces}
+	b.text, b.pieces = nil, nil // so that a long passage is not held twice
+	if p.text != "" && !b.done {
+		b.done = !b.yield(p)
 	}
-	b.text, b.pieces = b.text[:0], b.pieces[:0]
 }
