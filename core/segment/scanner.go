@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -38,6 +39,11 @@ func (s *scanner) next() (lexeme, bool) {
 		switch {
 		case isCommonHan(first):
 			s.at += size
+		case first == escape && strings.HasPrefix(s.text[start+size:], "["): // a terminal's colour code
+			clusters := graphemes.FromString(s.text[start:])
+			clusters.AnsiEscapeSequences = true
+			s.at += len(clusters.First())
+			continue
 		case isBlank(first):
 			s.at += size
 			continue
@@ -82,6 +88,7 @@ func scan(text string) []lexeme {
 }
 
 const (
+	escape     = '\x1b'
 	softHyphen = '\u00ad'
 	nonJoiner  = '\u200c'
 	joiner     = '\u200d'

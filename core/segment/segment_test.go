@@ -72,6 +72,7 @@ func TestASentenceALine(t *testing.T) {
 func TestPlainForms(t *testing.T) {
 	wantSplits(t, core.Prose, [][2]string{
 		{"ﬁred ｄｉｅｄ ２０ 𝐬𝐡𝐨𝐭 ar\u00adrested cafe\u0301", "fired died 20 shot arrested café"},
+		{"he \x1b[1;31mdied\x1b[0m.", "he died ."},
 		{"5 µg/m² ½，👩‍👩‍👧🇫🇷👍🏽", "5 µg / m² ½ ， 👩‍👩‍👧 🇫🇷 👍🏽"},
 	})
 }
@@ -109,7 +110,7 @@ func TestEveryVisibleCharacterIsInOneWord(t *testing.T) {
 		}, text)
 	}
 	property.Check(t, func(t *rapid.T) {
-		text := rapid.String().Draw(t, "text")
+		text := strings.ReplaceAll(rapid.String().Draw(t, "text"), "\x1b[", "") // no colour codes
 		joined := ""
 		for _, s := range Sentences(core.Document{Text: text}) {
 			for _, token := range s.Tokens {
