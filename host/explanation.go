@@ -14,12 +14,14 @@ type Explanation struct {
 	Start int    `json:"start"`
 	End   int    `json:"end"`
 	Text  string `json:"text"`
+	// Trigger is the trigger that the word is in, as [Model.Tag] gives it, or nil.
+	Trigger *core.Trigger `json:"trigger,omitempty"`
 	// Leading holds the word's label, then its rival, and the next few.
 	Leading []Choice `json:"leading"`
 	// Margin is how far the label leads its rival. For a word in Pieces, it is their mean.
 	Margin *Margin  `json:"margin,omitempty"`
 	Pieces []Margin `json:"pieces,omitempty"`
-	// Features holds the weightiest of the sparse features that are within the Margin's sources.
+	// Features holds the strongest of the sparse features that are within the Margin's sources.
 	Features []Feature `json:"features,omitempty"`
 	Counts   []Counts  `json:"counts,omitempty"`
 	// WithoutStatistics is the label if no statistical extractor knew any word.
@@ -29,9 +31,13 @@ type Explanation struct {
 // A Choice is a label with its score.
 type Choice struct {
 	// Label is such as "B-Die", "I-Die" or "O". Type is empty for O.
-	Label string  `json:"label"`
-	Type  string  `json:"type"`
+	Label string `json:"label"`
+	Type  string `json:"type"`
+	// Score is the trigger's score, as [Model.Tag] gives it, if the word has this label and so
+	// is in a trigger. For O, and for a label that lost, it equals RawScore.
 	Score float64 `json:"score"`
+	// RawScore is the discriminator's confidence in this label for this word alone, before calibration.
+	RawScore float64 `json:"raw_score"`
 }
 
 // A Margin is in the discriminator's own units, such as logits.
@@ -44,8 +50,13 @@ type Margin struct {
 
 // A Source is positive where it speaks for the label, and negative where for the rival.
 type Source struct {
-	Name  string  `json:"name"`
-	Value float64 `json:"value"`
+	// Name is an extractor's name, or the discriminator's with that of its part: "crf: bias".
+	Name string `json:"name"`
+	// Component is the extractor's or the discriminator's name alone.
+	Component string `json:"component"`
+	// Description says in plain words what the source stands for, such as "context".
+	Description string  `json:"description"`
+	Value       float64 `json:"value"`
 }
 
 // A Feature is one of an extractor's, on the word or on the one Offset words after it.
@@ -71,7 +82,10 @@ type Count struct {
 	Count int    `json:"count"`
 }
 
-const shownChoices, shownFeatures = 4, 8
+const (
+	shownChoices  = 4
+	shownFeatures = 8
+)
 
 func (t *team) typeName(number int) string {
 	if number == 0 {
@@ -80,8 +94,15 @@ func (t *team) typeName(number int) string {
 	return t.types[number-1]
 }
 
-func (t *team) choice(p core.Prediction) Choice {
-	return Choice{t.types.Name(p.Label), t.typeName(p.Label.Type()), math.Round(float64(p.Score)*1e4) / 1e4}
+func roundedScore(score float64) float64 { return math.Round(score*1e4) / 1e4 }
+
+func (t *team) choice(word decision) Choice {
+	raw := roundedScore(float64(word.Score))
+	c := Choice{Label: t.types.Name(word.Label), Type: t.typeName(word.Label.Type()), Score: raw, RawScore: raw}
+	if word.trigger != nil {
+		c.Score = word.trigger.Score
+	}
+	return c
 }
 
 func (t *team) counts(byType []int) []Count {
@@ -97,79 +118,140 @@ func (t *team) counts(byType []int) []Count {
 
 // explanation puts together what has been said of the inquiry's word i.
 func (q *inquiry) explanation(i int) Explanation {
+	token := q.tokens[i]
 	reason := q.reasons[i]
-	e := Explanation{Start: q.tokens[i].Start, End: q.tokens[i].End, Text: q.tokens[i].Text}
-	for _, p := range reason.Leading[:min(len(reason.Leading), shownChoices)] {
-		e.Leading = append(e.Leading, q.choice(p))
+	e := Explanation{
+		Start:   token.Start,
+		End:     token.End,
+		Text:    string(q.text[token.Start:token.End]),
+		Trigger: q.decisions[i].trigger,
+		Leading: []Choice{q.choice(q.decisions[i])},
+		Counts:  q.trainingCounts(i),
+	}
+	for _, rival := range reason.Leading[1:min(len(reason.Leading), shownChoices)] {
+		e.Leading = append(e.Leading, q.choice(decision{Prediction: rival}))
 	}
 	if q.without != nil {
 		e.WithoutStatistics = new(q.choice(q.without[i]))
 	}
-	var spelt []string
-	for _, m := range q.members {
-		said := q.said[m]
-		if len(said.Pieces) > 0 && spelt == nil {
-			spelt = said.Pieces[i]
-		}
-		if len(said.Counts) > 0 {
-			e.Counts = append(e.Counts, Counts{Component: m.Name, Types: q.counts(said.Counts[i])})
-			if len(said.Weights) > 0 {
-				e.Counts[len(e.Counts)-1].Weight = &said.Weights[i]
-			}
-		}
+	if len(reason.Margins) > 0 {
+		e.Margin = new(q.mean(reason.Margins))
+		e.Features = q.features(reason.Margins)
 	}
-	if len(reason.Margins) == 0 {
-		return e
-	}
-	e.Margin, e.Features = new(q.mean(reason.Margins)), q.features(reason.Margins)
-	for j := 0; len(reason.Margins) > 1 && j < len(reason.Margins); j++ {
-		piece := q.mean(reason.Margins[j : j+1])
-		if piece.Piece = fmt.Sprint(j + 1); len(spelt) == len(reason.Margins) {
-			piece.Piece = spelt[j]
-		}
-		e.Pieces = append(e.Pieces, piece)
+	if len(reason.Margins) > 1 {
+		e.Pieces = q.pieces(i)
 	}
 	return e
 }
 
-func (q *inquiry) mean(margins []core.Margin) (mean Margin) {
-	mean.Sources = make([]Source, len(q.extractors))
-	for i, m := range q.extractors {
-		mean.Sources[i].Name = m.Name
+func (q *inquiry) trainingCounts(word int) []Counts {
+	var all []Counts
+	for _, m := range q.members {
+		said := q.said[m]
+		if len(said.Counts) == 0 {
+			continue
+		}
+		counts := Counts{Component: m.Name, Types: q.counts(said.Counts[word])}
+		if len(said.Weights) > 0 {
+			counts.Weight = &said.Weights[word]
+		}
+		all = append(all, counts)
 	}
+	return all
+}
+
+// pieces gives a margin for each piece of a word. Pieces that no component spells are numbered.
+func (q *inquiry) pieces(word int) []Margin {
+	var spellings []string
+	for _, m := range q.members {
+		if said := q.said[m]; len(said.Pieces) > 0 {
+			spellings = said.Pieces[word]
+			break
+		}
+	}
+	margins := q.reasons[word].Margins
+	pieces := make([]Margin, len(margins))
+	for i := range pieces {
+		pieces[i] = q.mean(margins[i : i+1])
+		pieces[i].Piece = fmt.Sprint(i + 1)
+		if len(spellings) == len(margins) {
+			pieces[i].Piece = spellings[i]
+		}
+	}
+	return pieces
+}
+
+// describeExtractor says what an extractor's features stand for.
+func describeExtractor(d core.Description) string {
+	switch {
+	case d.Kind == core.KindStatistical:
+		return "how the word was used in training"
+	case d.Gives == core.Sparse:
+		return "the word and its neighbours"
+	}
+	return "context"
+}
+
+// ownSource names a part of a margin that is the discriminator's own.
+func (q *inquiry) ownSource(note string) Source {
+	component := q.discriminator.Name
+	source := Source{Name: component + ": " + note, Component: component, Description: note}
+	if note == "bias" {
+		source.Description = "the model's bias for any word"
+	}
+	return source
+}
+
+// mean averages margins, and adds up their parts by source.
+func (q *inquiry) mean(margins []core.Margin) Margin {
+	mean := Margin{Sources: make([]Source, len(q.extractors))}
+	for i, m := range q.extractors {
+		mean.Sources[i] = Source{Name: m.Name, Component: m.Name, Description: describeExtractor(m.Description)}
+	}
+	ownPlaces := map[string]int{} // in Sources, by note
 	for _, m := range margins {
 		mean.Value += m.Value / float64(len(margins))
 		for _, p := range m.Parts {
-			at := p.Block
-			if name := q.discriminator.Name + ": " + p.Note; at < 0 {
-				if at = slices.IndexFunc(mean.Sources, func(s Source) bool { return s.Name == name }); at < 0 {
-					at, mean.Sources = len(mean.Sources), append(mean.Sources, Source{Name: name})
+			place := p.Block
+			if p.Block < 0 {
+				if _, listed := ownPlaces[p.Note]; !listed {
+					ownPlaces[p.Note] = len(mean.Sources)
+					mean.Sources = append(mean.Sources, q.ownSource(p.Note))
 				}
+				place = ownPlaces[p.Note]
 			}
-			mean.Sources[at].Value += p.Value / float64(len(margins))
+			mean.Sources[place].Value += p.Value / float64(len(margins))
 		}
 	}
 	return mean
 }
 
-func (q *inquiry) features(margins []core.Margin) (features []Feature) {
+// features returns the sparse features that add most to the mean of the margins, or take most from it.
+func (q *inquiry) features(margins []core.Margin) []Feature {
+	var features []Feature
 	places := map[Feature]int{}
 	for _, m := range margins {
 		for _, p := range m.Parts {
 			if p.Block < 0 || p.Column < 0 || p.Value == 0 {
 				continue
 			}
-			f := Feature{Extractor: q.extractors[p.Block].Name, Name: fmt.Sprint("column ", p.Column), Offset: p.Offset}
-			if names := q.said[q.extractors[p.Block]].Columns; len(names) > 0 {
-				at, _ := slices.BinarySearch(q.columns[p.Block], p.Column)
-				f.Name = names[at]
-			}
-			if _, ok := places[f]; !ok {
-				places[f], features = len(features), append(features, f)
+			f := Feature{Extractor: q.extractors[p.Block].Name, Name: q.columnName(p), Offset: p.Offset}
+			if _, listed := places[f]; !listed {
+				places[f] = len(features)
+				features = append(features, f)
 			}
 			features[places[f]].Value += p.Value / float64(len(margins))
 		}
 	}
 	slices.SortStableFunc(features, func(a, b Feature) int { return cmp.Compare(math.Abs(b.Value), math.Abs(a.Value)) })
 	return features[:min(len(features), shownFeatures)]
+}
+
+func (q *inquiry) columnName(p core.Part) string {
+	names := q.said[q.extractors[p.Block]].Columns
+	if len(names) == 0 {
+		return fmt.Sprint("column ", p.Column)
+	}
+	place, _ := slices.BinarySearch(q.columns[p.Block], p.Column)
+	return names[place]
 }
