@@ -14,8 +14,9 @@ func (a *app) serve() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve MODEL",
 		Short: "Serve a model over HTTP, with a page to try it on",
-		Long: `Serve a model over HTTP, with a page to try it on. /openapi.json describes the API. On Ctrl-C or
-SIGTERM it finishes the requests that it has. It has no passwords and no TLS: beyond this machine, put a proxy before it.`,
+		Long: `Serve a model over HTTP, with a page to try it on. /openapi.json describes the API.
+On Ctrl-C or SIGTERM it finishes the requests that it has. It has no passwords and no TLS:
+to serve other machines, put a proxy in front of it.`,
 		Example: `  evoke serve model
   curl localhost:8080/v1/predict -d '{"text": "Two men died."}'`,
 		Args: arguments(1, 1),
@@ -30,8 +31,9 @@ SIGTERM it finishes the requests that it has. It has no passwords and no TLS: be
 	flags := cmd.Flags()
 	flags.StringVar(&address, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen at; :8080 lets other machines in")
 	flags.Int64Var(&options.MaxBody, "max-body", options.MaxBody, "the most `BYTES` in a request")
-	flags.IntVar(&options.Queue, "queue", options.Queue, "the most requests under way; more get 429")
-	flags.StringArrayVar(&options.Hosts, "allow-host", nil, "on loopback, also answer requests for this `NAME`, as from a proxy")
+	flags.IntVar(&options.Queue, "queue", options.Queue, "the most requests that the model has at once; more get 429")
+	flags.StringArrayVar(&options.Hosts, "allow-host", nil,
+		"on loopback, also answer requests for this `NAME`, as from a proxy")
 	a.deviceFlag(cmd)
 	return cmd
 }

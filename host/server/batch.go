@@ -33,29 +33,39 @@ func (s *server) tag(ctx context.Context, doc core.Document) (core.Document, err
 // work tags together whatever has gathered while it was busy. A lone request waits for nothing.
 func (s *server) work(ctx context.Context) {
 	for {
-		var batch []*job
 		select {
 		case first := <-s.jobs:
-			batch = append(batch, first)
+			s.run(ctx, dropAbandoned(s.gather(first)))
 		case <-ctx.Done():
 			return
 		}
-		for size, more := len(batch[0].doc.Text), true; more && size < batchBytes; {
-			select {
-			case j := <-s.jobs:
-				batch, size = append(batch, j), size+len(j.doc.Text)
-			default:
-				more = false
-			}
-		}
-		s.run(ctx, slices.DeleteFunc(batch, func(j *job) bool {
-			gone := j.ctx.Err()
-			if gone != nil {
-				j.done <- gone
-			}
-			return gone != nil
-		}))
 	}
+}
+
+// gather makes a batch of a job and those that are already waiting.
+func (s *server) gather(first *job) []*job {
+	batch := []*job{first}
+	for size := len(first.doc.Text); size < batchBytes; {
+		select {
+		case j := <-s.jobs:
+			batch = append(batch, j)
+			size += len(j.doc.Text)
+		default:
+			return batch
+		}
+	}
+	return batch
+}
+
+// dropAbandoned ends the jobs whose clients have gone, and returns the rest.
+func dropAbandoned(batch []*job) []*job {
+	return slices.DeleteFunc(batch, func(j *job) bool {
+		gone := j.ctx.Err()
+		if gone != nil {
+			j.done <- gone
+		}
+		return gone != nil
+	})
 }
 
 func (s *server) run(ctx context.Context, batch []*job) {

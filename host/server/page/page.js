@@ -1,116 +1,214 @@
-"use strict";
+// The tagging page: joins the editor, the server, the text view, the legend and the explanation.
 
-// The user's text and the model's names only ever become text nodes. Offsets count code
-// points, so the text is cut as an array of those.
+import * as api from "./api.js";
+import { element } from "./dom.js";
+import { Editor } from "./editor.js";
+import { examples } from "./examples.js";
+import { describe } from "./explanation.js";
+import { counted } from "./format.js";
+import { Legend } from "./legend.js";
+import { TextView } from "./text-view.js";
+
 const $ = (id) => document.getElementById(id);
-let text = "";
-let latest = 0; // so that a slow answer never replaces a newer one
-let types = [];
 
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
+/** The milliseconds between checks that the server is up, and still has the result's model. */
+const checkEvery = 3000;
+/** Hues this far apart, in degrees, never repeat. */
+const goldenAngle = 137.5;
+
+/** What is on show: {request, text, model, types, length, reached, events, files, complete}, or null. */
+let result = null;
+/** The id of the model that the server last said it has. */
+let servedModel = null;
+/** The Problem on show, or null. */
+let problem = null;
+/** The request to tag that is under way: {text, controller}, or null. */
+let tagging = null;
+let explaining = new AbortController();
+
+const hueOf = (type) => (20 + goldenAngle * result.types.indexOf(type)) % 360;
+const view = new TextView($("tagged"), { hueOf, onChoose: explain });
+const legend = new Legend($("legend"), { hueOf, onChange: () => view.redraw() });
+const editor = new Editor($("text"), { longNote: $("long"), onChange: showStaleness });
+view.filter((trigger) => legend.shows(trigger.type));
+
+function showProblem(newProblem) {
+  problem = newProblem;
+  $("problem").textContent = problem?.message ?? "";
 }
 
-function say(message, isError) {
-  Object.assign($("status"), { textContent: message, className: isError ? "error" : "" });
+/** Shows why a request failed, unless the page itself gave it up. */
+function report(error) {
+  if (error instanceof api.Problem) showProblem(error);
+  else if (error.name !== "AbortError") throw error;
 }
 
-async function call(path, body) {
-  const response = await fetch(path, body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+function noteAnswerFrom(model) {
+  servedModel = model;
+  if (problem?.passing) showProblem(null);
+  showStaleness();
 }
 
-async function ask(request, show) {
-  const own = ++latest;
+function staleReason() {
+  if (!result) return "";
+  if (result.model !== servedModel) return "These results are out of date: the server now has another model.";
+  if (result.text !== editor.text) return "These results are out of date: the text has changed.";
+  return "";
+}
+
+function showStaleness() {
+  const reason = staleReason();
+  if ($("stale-reason").textContent !== reason) $("stale-reason").textContent = reason;
+  $("stale").hidden = !reason;
+  $("result").classList.toggle("stale", Boolean(reason));
+}
+
+function showStatus() {
+  $("result").hidden = !result && !tagging;
+  $("progress").hidden = !tagging;
+  $("downloads").hidden = Boolean(tagging) || !result?.complete;
+  $("status").ariaBusy = String(Boolean(tagging));
+  if (tagging && (!result || result.request !== tagging)) {
+    $("progress").removeAttribute("value");
+    $("status").textContent = "Finding events…";
+  } else if (result) {
+    const share = result.reached / Math.max(result.length, 1);
+    const events = result.events === 0 ? "No events" : counted(result.events, "event");
+    const partial = `${events} in the first ${Math.floor(100 * share)}%`;
+    $("progress").value = share;
+    if (result.complete) $("status").textContent = events;
+    else $("status").textContent = tagging ? `${partial}…` : `${partial}. The rest was not tagged.`;
+  }
+}
+
+function clearResult() {
+  result = null;
+  closeExplanation();
+  view.clear();
+  legend.clear();
+}
+
+/** The old result stays until the server begins a new one, so that a failure loses nothing. */
+function receive({ start, passage, file, done, model }, request) {
+  if (start) {
+    clearResult();
+    result = { ...start, request, model, text: request.text, reached: 0, events: 0, complete: false };
+    result.files = { csv: ["\ufeff"], jsonl: [] }; // the mark tells Excel that the file is UTF-8
+    noteAnswerFrom(model);
+  } else if (passage) {
+    view.append(passage);
+    legend.add(passage.triggers);
+    result.reached = passage.end;
+    result.events += passage.triggers.length;
+  } else if (file) {
+    result.files[file.format].push(new Blob([file.text]));
+  } else if (done) {
+    offerDownload($("csv"), result.files.csv, "text/csv");
+    offerDownload($("jsonl"), result.files.jsonl, "application/x-ndjson");
+    legend.sort();
+    result.complete = true;
+  }
+}
+
+function offerDownload(link, pieces, type) {
+  URL.revokeObjectURL(link.href);
+  link.href = URL.createObjectURL(new Blob(pieces, { type }));
+}
+
+async function findEvents() {
+  const { text } = editor;
+  if (tagging?.text === text) return;
+  tagging?.controller.abort();
+  const request = { text, controller: new AbortController() };
+  tagging = request;
+  showProblem(null);
+  showStatus();
   try {
-    const answer = await request();
-    if (own === latest) show(answer);
+    for await (const part of api.tag(text, request.controller.signal)) {
+      receive(part, request);
+      showStatus();
+    }
   } catch (error) {
-    if (own === latest) say(error.message, true);
+    report(error);
+  } finally {
+    if (tagging === request) tagging = null;
+    showStatus();
   }
 }
 
-function showTagged(doc) {
-  const characters = Array.from(text = doc.text);
-  const out = new DocumentFragment();
-  let at = 0;
-  const plainUntil = (end) => characters.slice(at, end).join("").split(/([\p{L}\p{N}\p{M}]+)/u).forEach((part, i) => {
-    const word = element("span", part);
-    word.dataset.at = at;
-    out.append(i % 2 ? word : part);
-    at += Array.from(part).length;
-  });
-  for (const trigger of doc.triggers) {
-    plainUntil(trigger.start);
-    const mark = element("mark", characters.slice(trigger.start, trigger.end).join(""), element("bdi", trigger.type));
-    Object.assign(mark, { tabIndex: 0, role: "button" }).dataset.at = trigger.start;
-    mark.style.setProperty("--hue", (10 + 137.5 * types.indexOf(trigger.type)) % 360);
-    out.append(mark);
-    at = trigger.end;
+function showInPanel(...content) {
+  $("why").replaceChildren(...content);
+  $("panel").classList.add("open");
+  $("panel").scrollTop = 0;
+}
+
+const note = (text) => element("p.note", text);
+
+async function explain({ word }) {
+  explaining.abort();
+  explaining = new AbortController();
+  showInPanel(note("Asking the model why…"));
+  view.reveal();
+  try {
+    const { words, model } = await api.explain(result.text, word.start, explaining.signal);
+    showProblem(null);
+    noteAnswerFrom(model);
+    if (model === result.model) showInPanel(...describe(words, hueOf));
+    else showInPanel(note("Another model made these highlights. Find events again to see the new model's reasons."));
+  } catch (error) {
+    if (error instanceof api.Problem) showInPanel(note("No explanation came. Choose the word again to retry."));
+    report(error);
   }
-  plainUntil(characters.length);
-  $("tagged").replaceChildren(out);
+}
+
+function closeExplanation() {
+  explaining.abort();
+  if ($("panel").contains(document.activeElement)) view.focus();
+  view.unchoose();
   $("why").replaceChildren();
-  say(`${doc.triggers.length} event(s). Click any word to see why.`);
+  $("panel").classList.remove("open");
 }
 
-const name = (choice) => element("bdi", (choice.type || "no event") + (choice.label?.startsWith("I-") ? " (continued)" : ""));
-const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(2);
-
-// bars takes rows of a label and a value. Without full, the longest fills its cell.
-function bars(rows, spell, full) {
-  const longest = full || Math.max(...rows.map(([, value]) => Math.abs(value))) || 1;
-  return element("table", ...rows.map(([label, value]) => {
-    const bar = Object.assign(element("div"), { className: value < 0 ? "bar against" : "bar" });
-    bar.style.width = `${100 * Math.abs(value) / longest}%`;
-    return element("tr", element("td", element("bdi", label)), element("td", spell(value)), element("td", bar));
-  }));
-}
-
-function showWhy({ words: [word] }) {
-  const parts = word ? [element("h2", element("bdi", word.text))] : [];
-  const add = (title, ...body) => parts.push(element("h3", ...[title].flat()), ...body);
-  const sources = (margin) => bars(margin.sources.map((s) => [s.name, s.value]), signed);
-  if (word) {
-    const [first, rival] = word.leading;
-    add("Leading types", bars(word.leading.filter((c, i) => i < 2 || c.score >= 0.005).map((c) => [name(c), c.score]), (score) => score.toFixed(2), 1));
-    if (word.margin && rival) add([name(first), " leads ", name(rival), ` by ${word.margin.value.toFixed(2)}`], sources(word.margin));
-    if (word.pieces) {
-      parts.push(element("details", element("summary", `The mean of ${word.pieces.length} pieces`),
-        ...word.pieces.flatMap((p) => [element("h3", element("bdi", p.piece), `: ${signed(p.value)}`), sources(p)])));
-    }
-    if (word.features) add("The weightiest features", bars(word.features.map((f) => [f.name + (f.offset ? ` (word ${f.offset > 0 ? "+" : ""}${f.offset})` : ""), f.value]), signed));
-    for (const counts of word.counts ?? []) {
-      const weight = counts.weight === undefined || !counts.types.length ? "" : `, with weight ${counts.weight.toFixed(2)}`;
-      add("Training counts" + weight, counts.types.length ? bars(counts.types.map((c) => [name(c), c.count]), String) : element("p", "Never seen."));
-    }
-    const without = word.without_statistics;
-    if (without) add("Without the statistics", element("p", without.label === first.label ? "Still " : "It would be ", name(without), ` (${without.score.toFixed(2)}).`));
+/** Notices, with no action of the user's, that the server is back or has another model. */
+async function checkServer() {
+  if (document.hidden || !(result || problem?.passing)) return;
+  try {
+    noteAnswerFrom(await api.currentModel());
+  } catch (error) {
+    if (!(error instanceof api.Problem)) throw error; // a Problem is shown when the user next asks for something
   }
-  $("why").replaceChildren(...parts);
 }
 
-function explain(event) {
-  const word = event.target.closest("[data-at]");
-  if (!word || (event.key && event.key !== "Enter")) return;
-  document.querySelector(".chosen")?.classList.remove("chosen");
-  word.classList.add("chosen");
-  ask(() => call(`v1/explain?at=${word.dataset.at}`, { text }), showWhy);
-}
-
-document.querySelector("form").addEventListener("submit", (event) => {
+$("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  $("tagged").replaceChildren();
-  $("why").replaceChildren();
-  say("Working…");
-  ask(async () => {
-    ({ types } = await call("v1/model"));
-    return call("v1/predict", { text: $("text").value });
-  }, showTagged);
+  findEvents();
 });
-$("tagged").addEventListener("click", explain);
-$("tagged").addEventListener("keydown", explain);
+// The second click of a double click must not tag again, even if the first has had its answer.
+$("find").addEventListener("click", (event) => {
+  if (event.detail > 1) event.preventDefault();
+});
+$("text").addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("form").requestSubmit();
+});
+$("edit").addEventListener("click", () => editor.expand());
+$("clear").addEventListener("click", () => {
+  tagging?.controller.abort();
+  tagging = null;
+  clearResult();
+  editor.text = "";
+  showProblem(null);
+  showStatus();
+  $("text").focus();
+});
+for (const button of document.querySelectorAll("[data-example]")) {
+  button.addEventListener("click", () => {
+    editor.text = examples[button.dataset.example];
+    findEvents();
+  });
+}
+$("close").addEventListener("click", closeExplanation);
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape") closeExplanation();
+});
+addEventListener("focus", checkServer);
+setInterval(checkServer, checkEvery);
