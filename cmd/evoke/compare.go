@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evoke-nlp/evoke"
 	"github.com/evoke-nlp/evoke/host/analysis"
 	"github.com/evoke-nlp/evoke/host/experiment"
 	"github.com/evoke-nlp/evoke/host/report"
@@ -54,16 +55,22 @@ missing or changed are made.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&c.runner.Store.Dir, "out", "", "the `DIR` for the runs and the reports")
-	flags.StringArrayVar(&c.overrides, "set", nil, "change each pipeline that has such a component, with `NAME.KEY=VALUE`")
+	flags.StringArrayVar(&c.overrides, "set", nil,
+		"change each pipeline that has such a component, with `NAME.KEY=VALUE`")
 	flags.BoolVar(&c.list, "list", false, "check the experiment and list its runs, but make none")
 	flags.StringVar(&c.only, "run", "", "make only run `N` of that list, and no report")
 	flags.BoolVar(&c.reportOnly, "report", false, "report the runs that have finished, and make no more")
 	flags.IntVar(&c.jobs, "jobs", 1, "make `N` runs at a time, each with its share of the cores")
 	flags.BoolVar(&c.runner.KeepModels, "keep-models", false, "keep the model of each new run, under DIR/models")
-	flags.BoolVar(&c.noSentences, "no-sentences", false, "leave the corpus's text out of report.html, as its licence may demand")
+	flags.BoolVar(&c.noSentences, "no-sentences", false,
+		"leave the corpus's text out of report.html, as its licence may demand")
 	a.deviceFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("list", "run", "report")
 	return cmd
+}
+
+func (c *comparison) loader() experiment.Loader {
+	return experiment.Loader{Host: &c.host, Overrides: c.overrides, Code: evoke.Code}
 }
 
 func (c *comparison) execute(ctx context.Context) error {
@@ -71,17 +78,20 @@ func (c *comparison) execute(ctx context.Context) error {
 		return c.makeOne(ctx)
 	}
 	store := c.runner.Store
-	plan, err := experiment.Load(ctx, &c.host, c.path, c.overrides...)
+	plan, err := c.loader().Load(ctx, c.path)
 	if err := errors.Join(err, store.Check()); err != nil {
 		return err
 	}
-	missing := len(store.Missing(plan))
-	c.console.say(fmt.Sprintf("%d run(s): %d finished, %d to make", len(plan.Runs), len(plan.Runs)-missing, missing))
+	c.announce(plan)
 	if c.list {
 		t := &table{textColumns: 4}
 		t.add("run", "key", "state", "what")
 		for _, run := range plan.Runs {
-			t.add(run.Number, run.Key, map[bool]string{true: "finished", false: "to make"}[store.Done(run)], run.Label)
+			state := "to make"
+			if store.Done(run) {
+				state = "finished"
+			}
+			t.add(run.Number, run.Key, state, run.Label)
 		}
 		stdout.print(t)
 		return nil
@@ -101,6 +111,30 @@ func (c *comparison) execute(ctx context.Context) error {
 		return err
 	}
 	return errors.Join(c.report(plan), err)
+}
+
+// announce says what there is to do, and what a reader of the scores will have to know.
+func (c *comparison) announce(plan *experiment.Plan) {
+	say := func(format string, args ...any) { c.console.say(fmt.Sprintf(format, args...)) }
+	missing := c.runner.Store.Missing(plan)
+	say("%d run(s): %d finished, %d to make", len(plan.Runs), len(plan.Runs)-len(missing), len(missing))
+	if c.reportOnly {
+		return
+	}
+	if n := len(c.runner.Store.Earlier(missing)); n > 0 {
+		say("%d of those were made before, by another version of Evoke or of a plugin; "+
+			"the old records are kept, and --report shows them until they are made again", n)
+	}
+	for _, d := range plan.Datasets {
+		for _, o := range d.Overlaps {
+			say("%s: %s", d.Name(), o)
+		}
+		for _, e := range d.Entries {
+			for _, o := range e.Overlaps {
+				say("%s, for %s: %s", d.Name(), e.Name, o)
+			}
+		}
+	}
 }
 
 func (c *comparison) makeAll(ctx context.Context, plan *experiment.Plan) error {
@@ -125,12 +159,13 @@ func (c *comparison) makeAll(ctx context.Context, plan *experiment.Plan) error {
 	show(len(plan.Runs) - len(store.Missing(plan)))
 	return store.Complete(ctx, plan, c.jobs, func(ctx context.Context, run *experiment.Run) error {
 		defer show(1)
-		return experiment.Isolate(ctx, slices.Concat(command, []string{"--run=" + run.Ticket(), "--", c.path}), c.jobs)
+		own := []string{"--run=" + run.Reference(), "--", c.path}
+		return experiment.Isolate(ctx, slices.Concat(command, own), c.jobs)
 	})
 }
 
 func (c *comparison) makeOne(ctx context.Context) error {
-	run, err := experiment.LoadRun(ctx, &c.host, c.path, c.only, c.overrides...)
+	run, err := c.loader().LoadRun(ctx, c.path, c.only)
 	if err != nil {
 		return err
 	}
@@ -147,7 +182,11 @@ func (c *comparison) makeOne(ctx context.Context) error {
 
 func (c *comparison) report(plan *experiment.Plan) error {
 	store := c.runner.Store
-	results, err := analysis.Analyse(plan, store)
+	analyse := analysis.AnalyseCurrent
+	if c.reportOnly {
+		analyse = analysis.Analyse
+	}
+	results, err := analyse(plan, store)
 	if err != nil {
 		return err
 	}
@@ -174,9 +213,10 @@ func (c *comparison) report(plan *experiment.Plan) error {
 			stdout.printf("%s\n  %s\n", inline(verdict), inline(evidence))
 		}
 	}
-	if warning := report.Unfinished(results); warning != "" {
+	for _, warning := range report.Warnings(results) {
 		stdout.printf("\n%s\n", inline(warning))
 	}
-	c.console.say("\nwrote " + filepath.Join(store.Dir, report.Page) + ", and beside it the tables as CSV, JSON, Markdown and LaTeX")
+	page := filepath.Join(store.Dir, report.Page)
+	c.console.say("\nwrote " + page + ", and beside it the tables as CSV, JSON, Markdown and LaTeX")
 	return nil
 }

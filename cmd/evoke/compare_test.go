@@ -22,7 +22,9 @@ func TestAnExperimentThatIsKilledEndsWithTheSameScores(t *testing.T) {
 	path := filepath.Join(dir, "x.toml")
 	if err := os.WriteFile(path, fmt.Appendf(nil, `seeds = [1]
 		corpus = [{name = "news", train = "%[1]s/train.jsonl", test = "%[1]s/test.jsonl"}]
-		set = {dmbert.model = %[2]q, training.epochs = 8, training.patience = 0, training.learning_rate = 0.003, statistics.prior_weight = 3}
+		set.dmbert.model = %[2]q
+		set.training = {epochs = 8, patience = 0, learning_rate = 0.003}
+		set.statistics.prior_weight = 3
 		pipeline = [{name = "memorize"}, {name = "s2jdn"}]`, news, tiny.Path("bert")), 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +36,8 @@ func TestAnExperimentThatIsKilledEndsWithTheSameScores(t *testing.T) {
 			t.Fatal("it did not start")
 		}
 		for lines := bufio.NewScanner(stderr); lines.Scan(); {
-			if said += lines.Text() + "\n"; killAt != "" && strings.HasPrefix(lines.Text(), killAt) {
+			said += lines.Text() + "\n"
+			if killAt != "" && strings.HasPrefix(lines.Text(), killAt) {
 				_ = cmd.Process.Kill()
 				_, _ = io.Copy(io.Discard, stderr)
 			}
@@ -64,7 +67,8 @@ func TestAnExperimentThatIsKilledEndsWithTheSameScores(t *testing.T) {
 	}
 	compare("whole", "")
 	compare("killed", "run 2, epoch 2:")
-	if said := compare("killed", ""); !strings.Contains(said, "1 finished, 1 to make") || !strings.Contains(said, "resuming after") {
+	said := compare("killed", "")
+	if !strings.Contains(said, "1 finished, 1 to make") || !strings.Contains(said, "resuming after") {
 		t.Errorf("it did not resume: %s", said)
 	}
 	whole := read("whole")

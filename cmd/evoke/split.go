@@ -141,7 +141,8 @@ func printSplits(r *inspect.Report) {
 	stdout.print(countsTable(r), "\n")
 	for _, s := range r.Splits {
 		if len(s.NewTypes) > 0 {
-			stdout.println(inline(s.Name + " has types that train could not be given: " + strings.Join(s.NewTypes, ", ")))
+			types := strings.Join(s.NewTypes, ", ")
+			stdout.println(inline(s.Name + " has types that train could not be given: " + types))
 		}
 	}
 	for _, s := range r.Shared {

@@ -39,6 +39,10 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 			if err := errors.Join(pipelineErr, dataErr); err != nil {
 				return err
 			}
+			training := &job.Pipeline.Training
+			if err := corpus.KeepToTrain(ctx, &training.ExtraCorpus, &training.RawText); err != nil {
+				return err
+			}
 			return a.runJob(ctx, job)
 		},
 	}

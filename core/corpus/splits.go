@@ -71,6 +71,23 @@ func SplitPaths(ctx context.Context, role Role, paths ...string) ([]string, erro
 	return chosen, nil
 }
 
+// KeepToTrain replaces each path that is a root by that of its train split. It is for
+// settings that hold a single path, so a train split of several files is an error.
+func KeepToTrain(ctx context.Context, paths ...*string) error {
+	for _, path := range paths {
+		train, err := SplitPaths(ctx, Train, *path)
+		if err != nil {
+			return err
+		}
+		if len(train) > 1 {
+			return core.Faultf(*path, 0, "this holds the splits of a corpus, and train is several (%s); "+
+				"name one, or put them in a folder of their own", namesWithin(*path, train))
+		}
+		*path = train[0]
+	}
+	return nil
+}
+
 // RootsWith returns those of the paths that are roots with a split of the role.
 func RootsWith(role Role, paths ...string) []string {
 	var roots []string

@@ -42,6 +42,8 @@ type Result struct {
 	Example string `json:"example_id,omitempty"`
 	// Longest is that sentence.
 	Longest string `json:"-"`
+
+	size int // of Split's normalized text
 }
 
 // A Count counts documents or sentences.
@@ -76,6 +78,30 @@ func Measure(split, other Split) Result {
 	return r
 }
 
+// Sum adds up the results for disjoint parts of a split, such as the test sets of folds.
+// Its OtherShare is the largest of theirs.
+func Sum(parts ...Result) Result {
+	var sum Result
+	shared := 0.0
+	for _, r := range parts {
+		sum.Split, sum.Other = r.Split, r.Other
+		sum.Documents = sum.Documents.plus(r.Documents)
+		sum.Sentences = sum.Sentences.plus(r.Sentences)
+		sum.OtherShare = max(sum.OtherShare, r.OtherShare)
+		sum.size += r.size
+		shared += r.Share * float64(r.size)
+		if len(r.Longest) > len(sum.Longest) {
+			sum.Example, sum.Longest = r.Example, r.Longest
+		}
+	}
+	sum.Share = shared / float64(max(1, sum.size))
+	return sum
+}
+
+func (c Count) plus(other Count) Count {
+	return Count{c.All + other.All, c.Shared + other.Shared, c.Exact + other.Exact}
+}
+
 // Found reports whether the splits share anything.
 func (r Result) Found() bool { return r.Sentences.Shared > 0 }
 
@@ -95,13 +121,18 @@ func (r Result) String() string {
 	if !r.Found() {
 		return fmt.Sprintf("%s shares no text with %s", r.Split, r.Other)
 	}
-	s := fmt.Sprintf("%s shares %d of its %s with %s (%.3g%% of its text)",
-		r.Split, r.Sentences.Shared, plural(r.Sentences.All, "sentence"), r.Other, 100*r.Share)
+	share := fmt.Sprintf("%.1f%%", 100*r.Share)
+	if r.Share < 0.001 {
+		share = "under 0.1%"
+	}
+	s := fmt.Sprintf("%s shares %d of its %s with %s (%s of its text)",
+		r.Split, r.Sentences.Shared, plural(r.Sentences.All, "sentence"), r.Other, share)
 	if near := r.Sentences.Shared - r.Sentences.Exact; near > 0 {
 		s += ", counting " + plural(near, "near-duplicate")
 	}
 	if r.Documents.Shared > 0 {
-		s += fmt.Sprintf("; that is all or most of %d of its %s", r.Documents.Shared, plural(r.Documents.All, "document"))
+		s += fmt.Sprintf("; that is all or most of %d of its %s",
+			r.Documents.Shared, plural(r.Documents.All, "document"))
 	}
 	return s
 }
@@ -122,7 +153,8 @@ func (e *Error) Error() string {
 	if r.Share <= 0.5 {
 		inner, outer = outer, inner
 	}
-	return fmt.Sprintf("most of %s is also in %s, so a score on %s would measure memory\n  %s\n  for example, in %q: %.80q\n"+
+	return fmt.Sprintf("most of %s is also in %s, so a score on %s would measure memory\n"+
+		"  %s\n  for example, in %q: %.80q\n"+
 		"  give splits that do not overlap; to make them: evoke split PATH --out DIR",
 		inner, outer, r.Split, r, r.Example, r.Longest)
 }
@@ -171,14 +203,14 @@ func measure(split Split, texts []text, x *index) Result {
 	r := Result{Split: split.Name}
 	r.Documents.All = len(texts)
 	matches := make([]match, len(texts))
-	allBytes, foundBytes := 0, 0
+	foundBytes := 0
 	for i, t := range texts {
 		matches[i] = x.match(t)
 		r.Sentences.All += len(t.sentences)
-		allBytes += len(t.normalized)
+		r.size += len(t.normalized)
 		foundBytes += matches[i].bytes
 	}
-	isCopy := 2*foundBytes > allBytes // then short sentences do not recur by chance
+	isCopy := 2*foundBytes > r.size // then short sentences do not recur by chance
 
 	sharedBytes, longestIn := 0, 0
 	var longest sentence
@@ -201,7 +233,7 @@ func measure(split Split, texts []text, x *index) Result {
 	}
 	if r.Found() {
 		d := split.Documents[longestIn]
-		r.Share = float64(sharedBytes) / float64(allBytes)
+		r.Share = float64(sharedBytes) / float64(r.size)
 		r.Example = d.ID
 		r.Longest = string([]rune(d.Text)[longest.span.Start:longest.span.End])
 	}

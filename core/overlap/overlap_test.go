@@ -44,7 +44,11 @@ func TestWhatCountsAsShared(t *testing.T) {
 		shared, exact     int
 	}{
 		{"a reprint", reprint, fire, 2, 1},
-		{"other tokens", "They did n't re - open the cafe -LRB- on Monday -RRB- .", "THEY DIDN’T REOPEN the café (on Monday).", 1, 1},
+		{
+			"other tokens",
+			"They did n't re - open the cafe -LRB- on Monday -RRB- .",
+			"THEY DIDN’T REOPEN the café (on Monday).", 1, 1,
+		},
 		{"other sentence ends", strings.ToLower(strings.ReplaceAll(fire, ".", "")), fire, 1, 0},
 		{"spaced Chinese", "武装 分子 周二 袭击 了 车队 , 造成 两 人 死亡", "武装分子周二袭击了车队，造成两人死亡。", 1, 1},
 		{"a stock sentence", "He declined to comment.", "He declined to comment.", 0, 0},
@@ -59,8 +63,10 @@ func TestWhatCountsAsShared(t *testing.T) {
 
 func TestASplitThatIsMostlySharedIsRefused(t *testing.T) {
 	for want, splits := range map[string][2]overlap.Split{
-		"most of test is also in train":   {split("test", reprint), split("train", fire, strike, flood, vote)},
-		"most of dev is also in train":    {split("dev", "Hens bolted.", "He died."), split("train", "He died. Hens bolted.", vote)},
+		"most of test is also in train": {split("test", reprint), split("train", fire, strike, flood, vote)},
+		"most of dev is also in train": {
+			split("dev", "Hens bolted.", "He died."), split("train", "He died. Hens bolted.", vote),
+		},
 		"most of the new text is also in": {split("dev", fire, strike, flood), split("the new text", strike)},
 	} {
 		_, err := overlap.Check(splits[0], splits[1])
@@ -83,7 +89,8 @@ func TestAResultIsToldAndStoredWithoutItsText(t *testing.T) {
 	}
 	stored, err := json.Marshal(r)
 	var back overlap.Result
-	if errors.Join(err, json.Unmarshal(stored, &back)) != nil || back.String() != want || strings.Contains(string(stored), "grain") {
+	if errors.Join(err, json.Unmarshal(stored, &back)) != nil || back.String() != want ||
+		strings.Contains(string(stored), "grain") {
 		t.Errorf("stored as %s", stored)
 	}
 }

@@ -49,7 +49,12 @@ func TestADivisionLosesNothingAndKeepsGroupsTogether(t *testing.T) {
 			}
 		}
 		if off := len(s.Test) - len(docs)/5; off < -2 || off > 3 || len(core.TypesOf(s.Train)) != 6 {
-			t.Fatalf("test has %d of %d documents, and train the types %v", len(s.Test), len(docs), core.TypesOf(s.Train))
+			t.Fatalf(
+				"test has %d of %d documents, and train the types %v",
+				len(s.Test),
+				len(docs),
+				core.TypesOf(s.Train),
+			)
 		}
 		slices.Reverse(docs)
 		if again, err := Divide(docs, options); err != nil || !slices.Equal(ids(again.Test), ids(s.Test)) {

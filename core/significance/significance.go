@@ -14,19 +14,19 @@ import (
 )
 
 // A Run is one seed's score, as a ratio of sums over documents. For F1, a document's
-// Top is twice its correct triggers, and its Bottom the gold and the predicted ones.
+// Numerator is twice its correct triggers, and its Denominator the gold and the predicted ones.
 type Run struct {
-	Top, Bottom []float64
+	Numerator, Denominator []float64
 }
 
 // Score returns the ratio, or 0 if there is nothing to divide by.
-func (r Run) Score() float64 { return ratio(floats.Sum(r.Top), floats.Sum(r.Bottom)) }
+func (r Run) Score() float64 { return ratio(floats.Sum(r.Numerator), floats.Sum(r.Denominator)) }
 
-func ratio(top, bottom float64) float64 {
-	if bottom == 0 {
+func ratio(numerator, denominator float64) float64 {
+	if denominator == 0 {
 		return 0
 	}
-	return top / bottom
+	return numerator / denominator
 }
 
 // An Estimate is a mean over seeds, with its 95% interval.
@@ -64,7 +64,9 @@ func Difference(a, b []Run) Estimate {
 		var scores []float64
 		weight := float64(1-2*i) / float64(len(system))
 		for _, r := range system {
-			scores, runs, signs = append(scores, r.Score()), append(runs, grouped(r)), append(signs, weight)
+			scores = append(scores, r.Score())
+			runs = append(runs, grouped(r))
+			signs = append(signs, weight)
 		}
 		if len(system) > 0 {
 			e.Value += float64(1-2*i) * stat.Mean(scores, nil)
@@ -79,35 +81,37 @@ func Difference(a, b []Run) Estimate {
 		e.Value = 0
 	}
 	if variance < rounding*rounding {
-		if e.Low, e.High = e.Value, e.Value; e.Value == 0 {
+		e.Low, e.High = e.Value, e.Value
+		if e.Value == 0 {
 			e.P = 1
 		}
 		return e
 	}
 	t := distuv.StudentsT{Sigma: math.Sqrt(variance), Nu: variance * variance / spread}
 	margin := t.Quantile(0.975)
-	e.Low, e.High, e.P = e.Value-margin, e.Value+margin, 2*t.Survival(math.Abs(e.Value))
+	e.Low, e.High = e.Value-margin, e.Value+margin
+	e.P = 2 * t.Survival(math.Abs(e.Value))
 	return e
 }
 
 // effectiveDocuments is Kish's count: a few long documents among short ones say less
 // than as many of one length.
 func effectiveDocuments(runs []Run) float64 {
-	sizes := make([]float64, len(runs[0].Bottom))
+	sizes := make([]float64, len(runs[0].Denominator))
 	for _, r := range runs {
-		floats.Add(sizes, r.Bottom)
+		floats.Add(sizes, r.Denominator)
 	}
 	return ratio(floats.Sum(sizes)*floats.Sum(sizes), floats.Dot(sizes, sizes))
 }
 
 func grouped(r Run) Run {
-	if len(r.Top) <= mostGroups {
+	if len(r.Numerator) <= mostGroups {
 		return r
 	}
 	g := Run{make([]float64, mostGroups), make([]float64, mostGroups)}
-	for i := range r.Top {
-		g.Top[i*mostGroups/len(r.Top)] += r.Top[i]
-		g.Bottom[i*mostGroups/len(r.Top)] += r.Bottom[i]
+	for i := range r.Numerator {
+		g.Numerator[i*mostGroups/len(r.Numerator)] += r.Numerator[i]
+		g.Denominator[i*mostGroups/len(r.Numerator)] += r.Denominator[i]
 	}
 	return g
 }
@@ -115,14 +119,14 @@ func grouped(r Run) Run {
 // overDocuments returns the bootstrap variance of a weighted sum of the runs' scores.
 func overDocuments(runs []Run, weights []float64) float64 {
 	random := rand.New(rand.NewPCG(1, 1)) // the same runs give the same answer
-	drawn, sums := make([]float64, len(runs[0].Top)), make([]float64, replicates)
+	drawn, sums := make([]float64, len(runs[0].Numerator)), make([]float64, replicates)
 	for i := range sums {
 		clear(drawn)
 		for range drawn {
 			drawn[random.IntN(len(drawn))]++
 		}
 		for j, r := range runs {
-			sums[i] += weights[j] * ratio(floats.Dot(drawn, r.Top), floats.Dot(drawn, r.Bottom))
+			sums[i] += weights[j] * ratio(floats.Dot(drawn, r.Numerator), floats.Dot(drawn, r.Denominator))
 		}
 	}
 	return stat.Variance(sums, nil)

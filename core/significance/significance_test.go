@@ -30,7 +30,7 @@ func (w world) draw(random *rand.Rand) (systems [2][]Run) {
 			strength[d] = difficulty[d] + w.gain*float64(1-s) + w.byDocument*random.NormFloat64()
 		}
 		for range seeds {
-			run, luck := Run{Bottom: sizes}, w.betweenSeeds*random.NormFloat64()
+			run, luck := Run{Denominator: sizes}, w.betweenSeeds*random.NormFloat64()
 			for d, size := range sizes {
 				found := size * (strength[d] + luck)
 				if w.triggerByCoin { // a tenth of them are in doubt
@@ -38,7 +38,7 @@ func (w world) draw(random *rand.Rand) (systems [2][]Run) {
 						found += float64(random.IntN(2)) - 0.5
 					}
 				}
-				run.Top = append(run.Top, found)
+				run.Numerator = append(run.Numerator, found)
 			}
 			systems[s] = append(systems[s], run)
 		}
@@ -80,7 +80,8 @@ func TestAPlantedGainIsFound(t *testing.T) {
 	found, covered := world{gain: 0.05, betweenSeeds: 0.01, byDocument: 0.02, triggerByCoin: true}.rates(400)
 	t.Logf("found %.1f%%, covered %.1f%%", 100*found, 100*covered)
 	if found < 0.85 || covered < 0.93 {
-		t.Errorf("a gain of 5 F1 is found in %.0f%% of pairs, and lies within %.0f%% of intervals", 100*found, 100*covered)
+		t.Errorf("a gain of 5 F1 is found in %.0f%% of pairs, and lies within %.0f%% of intervals",
+			100*found, 100*covered)
 	}
 }
 
@@ -94,15 +95,16 @@ func TestSeedsAloneGiveWelchsTest(t *testing.T) {
 		return runs
 	}
 	got := Difference(system(0.74, 0.76, 0.75), system(0.70, 0.73, 0.69, 0.72))
-	if diff := cmp.Diff(Estimate{0.04, 0.0117738, 0.0682262, 0.0153438}, got, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
+	want := Estimate{0.04, 0.0117738, 0.0682262, 0.0153438}
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestTheSameOutputIsNoDifference(t *testing.T) {
 	r := Run{make([]float64, 1200), make([]float64, 1200)}
-	for i := range r.Top {
-		r.Top[i], r.Bottom[i] = float64(i%3), 3
+	for i := range r.Numerator {
+		r.Numerator[i], r.Denominator[i] = float64(i%3), 3
 	}
 	if got := Difference([]Run{r, r, r}, []Run{r}); got != (Estimate{P: 1}) {
 		t.Errorf("got %+v", got)
@@ -110,7 +112,8 @@ func TestTheSameOutputIsNoDifference(t *testing.T) {
 }
 
 func TestHolm(t *testing.T) {
-	if diff := cmp.Diff([]float64{0.09, 0.04, 0.6, 0.09}, Holm([]float64{0.04, 0.01, 0.6, 0.03}), cmpopts.EquateApprox(0, 1e-12)); diff != "" {
+	got := Holm([]float64{0.04, 0.01, 0.6, 0.03})
+	if diff := cmp.Diff([]float64{0.09, 0.04, 0.6, 0.09}, got, cmpopts.EquateApprox(0, 1e-12)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -6,118 +6,145 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/inspect"
+	"github.com/evoke-nlp/evoke/core/overlap"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/experiment"
 )
 
-// Analyse returns the results of the plan's runs that have finished.
+// Analyse returns the results of the plan's runs that have finished. A pipeline with none gets
+// the runs that other code has made with the same settings, if there are any, and is then
+// marked as [System].Outdated.
 func Analyse(plan *experiment.Plan, store experiment.Store) (*Results, error) {
+	return analyse(plan, store, store.Earlier(store.Missing(plan)))
+}
+
+// AnalyseCurrent is like [Analyse], but uses no run that other code has made.
+func AnalyseCurrent(plan *experiment.Plan, store experiment.Store) (*Results, error) {
+	return analyse(plan, store, nil)
+}
+
+func analyse(plan *experiment.Plan, store experiment.Store, earlier earlierRuns) (*Results, error) {
 	results := &Results{Title: plan.Title, Evoke: experiment.Version(), RareBelow: plan.RareBelow, Missing: []string{}}
-	finished := records{}
+	finished, err := readRecords(plan, store, earlier)
+	if err != nil {
+		return nil, err
+	}
 	for _, run := range plan.Runs {
-		record, err := store.Record(run)
-		if err != nil {
-			return nil, err
-		}
-		if finished[run] = record; record == nil {
+		if finished[run] == nil {
 			results.Missing = append(results.Missing, run.Label)
 		}
 	}
 	for _, d := range plan.Datasets {
-		results.Datasets = append(results.Datasets, newJudge(d, plan.RareBelow).dataset(finished))
+		results.Datasets = append(results.Datasets, newScorer(d, plan.RareBelow).dataset(finished))
 	}
-	results.judge()
+	results.compareAll()
 	return results, nil
 }
 
-// A judge scores predictions on one dataset.
-type judge struct {
+// A scorer scores predictions on one dataset.
+type scorer struct {
 	*experiment.Dataset
-	gold      []*scored // of all folds, in order
+	gold      []*goldDocument // of all folds, in order
 	documents []core.Document
 	ambiguity [4]int
 }
 
-func newJudge(d *experiment.Dataset, rareBelow int) *judge {
-	j := &judge{Dataset: d}
+func newScorer(d *experiment.Dataset, rareBelow int) *scorer {
+	sc := &scorer{Dataset: d}
 	for fold, split := range d.Splits {
 		v := inspect.Count(d.Renaming.Apply(split.Train))
 		if fold == 0 {
-			j.ambiguity = v.Ambiguity()
+			sc.ambiguity = v.Ambiguity()
 		}
-		for _, doc := range j.asScored(d.Renaming.Apply(split.Test)) {
-			j.gold, j.documents = append(j.gold, &scored{doc, segment.Tokens(doc), v, rareBelow}), append(j.documents, doc)
+		for _, doc := range sc.asScored(d.Renaming.Apply(split.Test)) {
+			sc.gold = append(sc.gold, &goldDocument{doc, segment.Tokens(doc), v, rareBelow})
+			sc.documents = append(sc.documents, doc)
 		}
 	}
-	return j
+	return sc
 }
 
-func (j *judge) asScored(docs []core.Document) []core.Document {
-	if j.ByWord {
+func (sc *scorer) asScored(docs []core.Document) []core.Document {
+	if sc.ByWord {
 		return score.ByWord(docs)
 	}
 	return docs
 }
 
-func (j *judge) dataset(finished records) *Dataset {
+func (sc *scorer) dataset(finished records) *Dataset {
 	d := &Dataset{
-		Name: j.Name(), Corpus: j.Corpus, Fraction: j.Fraction, ScoredOn: "test", ByWord: j.ByWord, Documents: len(j.gold),
-		Sizes: map[string]int{}, Types: map[string]int{}, Ambiguity: j.ambiguity, Systems: []*System{}, Comparisons: []*Comparison{},
+		Name:        sc.Name(),
+		Corpus:      sc.Corpus,
+		Fraction:    sc.Fraction,
+		ScoredOn:    "test",
+		ByWord:      sc.ByWord,
+		Documents:   len(sc.gold),
+		Overlaps:    append([]overlap.Result{}, sc.Overlaps...),
+		FromRoot:    sc.FromRoot,
+		Sizes:       map[string]int{},
+		Types:       map[string]int{},
+		Ambiguity:   sc.ambiguity,
+		Systems:     []*System{},
+		Comparisons: []*Comparison{},
 	}
-	if j.OnDev {
+	if sc.OnDev {
 		d.ScoredOn = "dev"
-	} else if len(j.Splits) > 1 {
+	} else if len(sc.Splits) > 1 {
 		d.ScoredOn = "cross-validation"
 	}
-	for _, split := range j.Splits {
+	for _, split := range sc.Splits {
 		d.Checksums = append(d.Checksums, split.Checksums)
 	}
-	for name, c := range score.Documents(j.documents, j.documents).Types {
+	for name, c := range score.Documents(sc.documents, sc.documents).Types {
 		d.Types[name] = c.Gold
 	}
 	var firsts [][]core.Document
-	for _, e := range j.Entries {
-		s := &System{Name: e.Name, Imported: e.Settings == nil, against: e.Against}
-		predictions, swaps := j.imported(e), [][]experiment.Swaps(nil)
+	for _, e := range sc.Entries {
+		s := &System{Name: e.Name, Imported: e.Settings == nil, Overlaps: e.Overlaps, against: e.Against}
+		predictions, swaps := sc.imported(e), [][]experiment.Swaps(nil)
 		if !s.Imported {
-			predictions, swaps = j.trained(s, e, finished)
+			predictions, swaps = sc.trained(s, e, finished)
 		}
 		for seed, predicted := range predictions {
-			t := j.tally(predicted)
+			t := sc.count(predicted)
 			for i := 0; swaps != nil && i < len(predicted); i++ {
 				t.addSwaps(i, swaps[seed][i])
 			}
-			s.tallies = append(s.tallies, t)
+			s.counts = append(s.counts, t)
 			maps.Copy(d.Sizes, t.sizes)
 		}
-		if s.Seeds = len(predictions); s.Seeds > 0 {
+		s.Seeds = len(predictions)
+		if s.Seeds > 0 {
 			s.summarise(slices.Sorted(maps.Keys(d.Types)))
-			d.Systems, firsts = append(d.Systems, s), append(firsts, predictions[0])
+			d.Systems = append(d.Systems, s)
+			firsts = append(firsts, predictions[0])
 		}
 	}
-	d.Disagreements = disagreements(j.documents, firsts)
+	d.Disagreements = disagreements(sc.documents, firsts)
 	return d
 }
 
 // imported returns another system's predictions, by run. Their types may have the old
 // names or the new.
-func (j *judge) imported(e *experiment.Entry) (predictions [][]core.Document) {
-	renaming := maps.Clone(j.Renaming)
-	for _, name := range j.Renaming {
+func (sc *scorer) imported(e *experiment.Entry) (predictions [][]core.Document) {
+	renaming := maps.Clone(sc.Renaming)
+	for _, name := range sc.Renaming {
 		if _, renamed := renaming[name]; !renamed {
 			renaming[name] = name
 		}
 	}
 	for _, folds := range e.Predictions {
-		predictions = append(predictions, j.asScored(renaming.Apply(slices.Concat(folds...))))
+		predictions = append(predictions, sc.asScored(renaming.Apply(slices.Concat(folds...))))
 	}
 	return predictions
 }
 
 // trained fills in a system's runs, and returns the predictions of each seed whose folds have all finished.
-func (j *judge) trained(s *System, e *experiment.Entry, finished records) (predictions [][]core.Document, swaps [][]experiment.Swaps) {
-	chosen, tried := finished.choose(e, len(j.Splits))
+func (sc *scorer) trained(
+	s *System, e *experiment.Entry, finished records,
+) (predictions [][]core.Document, swaps [][]experiment.Swaps) {
+	chosen, tried := finished.choose(e, len(sc.Splits))
 	s.Tried = tried
 	for seed := range e.Seeds {
 		var runs []Run
@@ -125,25 +152,36 @@ func (j *judge) trained(s *System, e *experiment.Entry, finished records) (predi
 		var swapped []experiment.Swaps
 		for fold, setting := range chosen {
 			run := setting.Runs[seed][fold]
-			if record := finished[run]; record != nil {
-				own, r := j.asScored(record.Predicted(j.Splits[fold].Test)), summarise(run, record)
-				r.Fold, r.Choice, r.F1 = fold+1, setting.Choice, score.Documents(j.documents[len(predicted):][:len(own)], own).Classification.F1()
-				runs, predicted, swapped = append(runs, r), append(predicted, own...), append(swapped, record.Swaps...)
-				s.learns = s.learns || setting.Pipeline.Learns()
+			record := finished[run]
+			if record == nil {
+				continue
 			}
+			own := sc.asScored(record.Predicted(sc.Splits[fold].Test))
+			gold := sc.documents[len(predicted):][:len(own)]
+			r := summarise(run, record)
+			r.Fold = fold + 1
+			r.Choice = setting.Choice
+			r.F1 = score.Documents(gold, own).Classification.F1()
+			runs = append(runs, r)
+			predicted = append(predicted, own...)
+			swapped = append(swapped, record.Swaps...)
+			s.learns = s.learns || setting.Pipeline.Learns()
+			s.Outdated = s.Outdated || record.key != run.Key
 		}
 		if len(runs) == len(chosen) {
-			s.Runs, predictions, swaps = append(s.Runs, runs...), append(predictions, predicted), append(swaps, swapped)
+			s.Runs = append(s.Runs, runs...)
+			predictions = append(predictions, predicted)
+			swaps = append(swaps, swapped)
 		}
 	}
 	return predictions, swaps
 }
 
-func (j *judge) tally(predicted []core.Document) *tally {
-	t := newTally(len(j.gold))
-	for i, gold := range j.gold {
+func (sc *scorer) count(predicted []core.Document) *seedCounts {
+	t := newSeedCounts(len(sc.gold))
+	for i, gold := range sc.gold {
 		t.addDocument(i, gold, predicted[i].Triggers)
 	}
-	t.errors = score.Errors(j.documents, predicted)
+	t.errors = score.Errors(sc.documents, predicted)
 	return t
 }

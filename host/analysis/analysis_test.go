@@ -33,7 +33,7 @@ func columns(lines ...string) string {
 	return text.String()
 }
 
-func analyse(t *testing.T, files map[string]string) *Results {
+func runAndAnalyse(t *testing.T, files map[string]string) *Results {
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
@@ -70,11 +70,13 @@ var train = columns(
 	"he shot/Attack shot shot quit/End", "he hit/Attack hit/Die hit/End hit")
 
 func TestACaseWorkedOutByHand(t *testing.T) {
-	d := analyse(t, map[string]string{
+	d := runAndAnalyse(t, map[string]string{
 		"train.tsv": train,
-		"test.tsv":  columns("he died/Die", "he fired/End", "he fired/Attack", "he shot/Attack", "he quit", "he drowned/Die", "he hit/Die"),
-		// Memorize says: died/Die    fired/Attack    fired/Attack       shot              quit/End   drowned           hit
-		"other.tsv": columns("he/Die died", "he fired/End", "he fired/End", "he shot/Attack", "he quit", "he drowned/Die", "he hit/Die"),
+		"test.tsv": columns("he died/Die", "he fired/End", "he fired/Attack", "he shot/Attack",
+			"he quit", "he drowned/Die", "he hit/Die"),
+		// Memorize says: died/Die, fired/Attack, fired/Attack, shot, quit/End, drowned, hit.
+		"other.tsv": columns("he/Die died", "he fired/End", "he fired/End", "he shot/Attack",
+			"he quit", "he drowned/Die", "he hit/Die"),
 		"x.toml": `seeds = [1]
 			corpus = [{name = "c", train = "train.tsv", test = "test.tsv"}]
 			pipeline = [{name = "memorize"}, {name = "other", predictions = "other.tsv"}]`,
@@ -111,7 +113,8 @@ func TestACaseWorkedOutByHand(t *testing.T) {
 		}
 	}
 	c := d.Compared(F1)[0]
-	if !cmp.Equal(c.Difference, 8./12-4./10, cmpopts.EquateApprox(0, 1e-9)) || c.Verdict != Unclear || !strings.Contains(c.Caveat, "other is one output") {
+	if !cmp.Equal(c.Difference, 8./12-4./10, cmpopts.EquateApprox(0, 1e-9)) || c.Verdict != Unclear ||
+		!strings.Contains(c.Caveat, "other is one output") {
 		t.Errorf("got %+v", c)
 	}
 	if n := len(d.Disagreements); n != 8 { // he, died, fired, fired, shot, quit, drowned, hit
@@ -126,16 +129,19 @@ func TestTheContextSwap(t *testing.T) {
 	for _, word := range strings.Fields("a b c d e f") {
 		lines = append(lines, "sadly "+word+"/Die", "angrily "+strings.ToUpper(word)+"x/Attack")
 	}
-	d := analyse(t, map[string]string{
-		"train.tsv": columns(append(lines, "sadly died/Die", "angrily fired/Attack", "sadly sank/Die", "angrily shot/Attack")...),
-		"test.tsv":  columns("sadly died/Die", "angrily fired/Attack", "sadly drowned/Die", "angrily shot/Attack"),
+	d := runAndAnalyse(t, map[string]string{
+		"train.tsv": columns(append(lines,
+			"sadly died/Die", "angrily fired/Attack", "sadly sank/Die", "angrily shot/Attack")...),
+		"test.tsv": columns("so sadly died/Die", "so angrily fired/Attack",
+			"so sadly drowned/Die", "so angrily shot/Attack"),
 		"x.toml": `seeds = [1]
 			corpus = [{name = "c", train = "train.tsv", test = "test.tsv"}]
 			pipeline = [{name = "memorize"}, {name = "crf", set = {lexical.affix = false, lexical.shape = false}}]`,
 	}).Datasets[0]
 	for name, want := range map[string][]float64{"memorize": {0.75, 0, 0, 0.25}, "crf": {0, 1, 0, 0}} {
 		m := d.System(name).Measures
-		if got := []float64{m[SwapKept].Mean, m[SwapFollowed].Mean, m[SwapChanged].Mean, m[SwapLost].Mean}; !cmp.Equal(got, want) || d.Sizes[SwapKept] != 4 {
+		got := []float64{m[SwapKept].Mean, m[SwapFollowed].Mean, m[SwapChanged].Mean, m[SwapLost].Mean}
+		if !cmp.Equal(got, want) || d.Sizes[SwapKept] != 4 {
 			t.Errorf("%s: got %v of %d, want %v of 4", name, got, d.Sizes[SwapKept], want)
 		}
 	}
@@ -145,7 +151,7 @@ func TestTheContextSwap(t *testing.T) {
 }
 
 func TestAGridIsChosenOnDevAndNotOnTest(t *testing.T) {
-	s := analyse(t, map[string]string{
+	s := runAndAnalyse(t, map[string]string{
 		"train.tsv": train,
 		"dev.tsv":   columns("he DIED/Die"), // lower case wins here
 		"test.tsv":  columns("he DIED died/Die"),
@@ -184,11 +190,11 @@ func TestUndertrained(t *testing.T) {
 func TestVerdicts(t *testing.T) {
 	system := func(name string, correct int, s System) *System {
 		for range s.Seeds {
-			own := newTally(8)
+			own := newSeedCounts(8)
 			for d := range 8 {
 				own.add(F1, d, correct+d%2*correct/5, 20, 10)
 			}
-			s.tallies = append(s.tallies, own)
+			s.counts = append(s.counts, own)
 		}
 		s.Name, s.against = name, []string{"base"}
 		return &s
@@ -196,13 +202,22 @@ func TestVerdicts(t *testing.T) {
 	base := system("base", 10, System{Seeds: 1})
 	base.against = nil
 	d := &Dataset{Systems: []*System{
-		base, system("better", 15, System{Seeds: 2, learns: true}), system("worse", 5, System{Seeds: 1}), system("same", 10, System{Seeds: 3}),
-		system("rising", 15, System{Seeds: 3, learns: true, Undertrained: 1}), system("once", 15, System{Seeds: 1, learns: true}),
+		base,
+		system("better", 15, System{Seeds: 2, learns: true}),
+		system("worse", 5, System{Seeds: 1}),
+		system("same", 10, System{Seeds: 3}),
+		system(
+			"rising",
+			15,
+			System{Seeds: 3, learns: true, Undertrained: 1},
+		),
+		system("once", 15, System{Seeds: 1, learns: true}),
 	}}
-	(&Results{Datasets: []*Dataset{d}}).judge()
+	(&Results{Datasets: []*Dataset{d}}).compareAll()
 	var got []Verdict
 	for _, c := range d.Comparisons {
-		if got = append(got, c.Verdict); c.P < 1 && c.Corrected <= c.P {
+		got = append(got, c.Verdict)
+		if c.P < 1 && c.Corrected <= c.P {
 			t.Errorf("%s: p is not corrected: %+v", c.System, c)
 		}
 	}
@@ -212,7 +227,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 // testdata/released holds experiments that earlier releases ran, by format. Add to them, but never run them again.
-func TestTheRunsOfEarlierReleasesStillCount(t *testing.T) {
+func TestTheRunsOfEarlierReleasesStillOpen(t *testing.T) {
 	h := &host.Host{Plugins: plugins.Builtin(), Presets: plugins.Presets()}
 	plan, err := experiment.Load(t.Context(), h, "testdata/released/1/experiment.toml")
 	if err != nil {
@@ -221,6 +236,10 @@ func TestTheRunsOfEarlierReleasesStillCount(t *testing.T) {
 	results, err := Analyse(plan, experiment.Store{Dir: "testdata/released/1"})
 	if err != nil || len(results.Missing) > 0 {
 		t.Fatalf("%v: %+v", err, results)
+	}
+	current, err := AnalyseCurrent(plan, experiment.Store{Dir: "testdata/released/1"})
+	if err != nil || len(current.Missing) != 1 || !results.Datasets[0].Systems[0].Outdated {
+		t.Errorf("the run passes for one that this code made: %v", err)
 	}
 	m := results.Datasets[0].Systems[0].Measures
 	if got, want := []float64{m[F1].Mean, m[SwapKept].Mean}, []float64{2. / 3, 0.5}; !cmp.Equal(got, want) {

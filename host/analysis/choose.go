@@ -8,9 +8,6 @@ import (
 	"github.com/evoke-nlp/evoke/host/experiment"
 )
 
-// records holds the finished runs.
-type records map[*experiment.Run]*experiment.Record
-
 // choose returns the setting of each fold: of those with the most finished seeds, the one
 // with the best mean dev F1. A fold's choice never sees another fold's dev set, which
 // may hold its test documents.
@@ -18,7 +15,8 @@ func (r records) choose(e *experiment.Entry, folds int) (chosen []*experiment.Se
 	tried = make([]Trial, len(e.Settings))
 	all := make([][]float64, len(e.Settings))
 	for fold := range folds {
-		best, most, highest := 0, 0, 0.0
+		var best, most int
+		var highest float64
 		for i, s := range e.Settings {
 			var dev []float64
 			for _, runs := range s.Runs {
@@ -27,7 +25,8 @@ func (r records) choose(e *experiment.Entry, folds int) (chosen []*experiment.Se
 				}
 			}
 			if mean := stat.Mean(dev, nil); len(dev) > most || len(dev) == most && mean > highest {
-				best, most, highest = i, len(dev), mean
+				best = i
+				most, highest = len(dev), mean
 			}
 			all[i] = append(all[i], dev...)
 		}
@@ -35,7 +34,8 @@ func (r records) choose(e *experiment.Entry, folds int) (chosen []*experiment.Se
 		tried[best].Chosen++
 	}
 	for i, s := range e.Settings {
-		if tried[i].Choice = s.Choice; all[i] != nil {
+		tried[i].Choice = s.Choice
+		if all[i] != nil {
 			tried[i].Dev = new(stat.Mean(all[i], nil))
 		}
 	}
@@ -49,17 +49,25 @@ func undertrained(curve []float64, limit, triggers int) bool {
 	if len(curve) < limit {
 		return false
 	}
-	cut, stillRising := len(curve)*3/4, max(0.01, 2/float64(triggers))
-	return slices.Max(curve) == 0 || slices.Max(curve[cut:]) > slices.Max(append([]float64{0}, curve[:cut]...))+stillRising
+	cut := len(curve) * 3 / 4
+	gain := slices.Max(curve[cut:]) - slices.Max(append([]float64{0}, curve[:cut]...))
+	return slices.Max(curve) == 0 || gain > max(0.01, 2/float64(triggers))
 }
 
-func summarise(run *experiment.Run, record *experiment.Record) Run {
-	r := Run{Key: run.Key, BestEpoch: record.Training.BestEpoch, Spec: record.Spec, Cost: record.Cost, Machine: record.Machine}
+func summarise(run *experiment.Run, record *storedRecord) Run {
+	r := Run{
+		Key:       record.key,
+		BestEpoch: record.Training.BestEpoch,
+		Spec:      record.Spec,
+		Cost:      record.Cost,
+		Machine:   record.Machine,
+	}
 	if record.Training.Dev != nil {
 		for _, e := range record.Training.Epochs {
 			r.Curve = append(r.Curve, e.Classification.F1())
 		}
-		r.Undertrained = undertrained(r.Curve, record.Training.Settled(run.Spec.Pipeline.Training).Epochs, record.Training.Dev.Classification.Gold)
+		limit := record.Training.Settled(run.Spec.Pipeline.Training).Epochs
+		r.Undertrained = undertrained(r.Curve, limit, record.Training.Dev.Classification.Gold)
 	}
 	return r
 }

@@ -19,7 +19,12 @@ func disagreements(gold []core.Document, systems [][]core.Document) []Disagreeme
 		at := func(t core.Trigger) *Disagreement {
 			span := core.Span{Start: t.Start, End: t.End}
 			if spans[span] == nil {
-				spans[span] = &Disagreement{Document: d.ID, Text: t.Text, Gold: []string{}, Predicted: slices.Repeat([][]string{{}}, len(systems))}
+				spans[span] = &Disagreement{
+					Document:  d.ID,
+					Text:      t.Text,
+					Gold:      []string{},
+					Predicted: slices.Repeat([][]string{{}}, len(systems)),
+				}
 			}
 			return spans[span]
 		}
@@ -32,8 +37,11 @@ func disagreements(gold []core.Document, systems [][]core.Document) []Disagreeme
 			}
 		}
 		around := segment.Contexts(d, contextWords)
-		for _, span := range slices.SortedFunc(maps.Keys(spans), func(a, b core.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }) {
-			if x := spans[span]; slices.ContainsFunc(x.Predicted, func(types []string) bool { return !slices.Equal(types, x.Predicted[0]) }) {
+		byPosition := func(a, b core.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }
+		for _, span := range slices.SortedFunc(maps.Keys(spans), byPosition) {
+			x := spans[span]
+			differs := func(types []string) bool { return !slices.Equal(types, x.Predicted[0]) }
+			if slices.ContainsFunc(x.Predicted, differs) {
 				x.Before, x.After = around(span.Start, span.End)
 				found = append(found, *x)
 			}

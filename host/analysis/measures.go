@@ -37,10 +37,14 @@ const (
 var Directivity = []string{"f1_1_type", "f1_2_types", "f1_3_types", "f1_4_or_more_types"}
 
 // Compared lists the measures on which systems are compared.
-var Compared = append([]string{F1, Unseen, Rare, Frequent, GlobalErrors, NonGlobalErrors, UnseenErrors, SwapKept, SwapFollowed, SwapChanged, SwapLost}, Directivity...)
+var Compared = append([]string{
+	F1, Unseen, Rare, Frequent,
+	GlobalErrors, NonGlobalErrors, UnseenErrors,
+	SwapKept, SwapFollowed, SwapChanged, SwapLost,
+}, Directivity...)
 
-// A tally is one seed's measures, document by document.
-type tally struct {
+// A seedCounts holds one seed's measures, document by document.
+type seedCounts struct {
 	documents int
 	ratios    map[string]significance.Run
 	sizes     map[string]int
@@ -48,26 +52,26 @@ type tally struct {
 	errors    []score.Error
 }
 
-func newTally(documents int) *tally {
-	return &tally{documents: documents, ratios: map[string]significance.Run{}, sizes: map[string]int{}}
+func newSeedCounts(documents int) *seedCounts {
+	return &seedCounts{documents: documents, ratios: map[string]significance.Run{}, sizes: map[string]int{}}
 }
 
-func (t *tally) add(measure string, document, top, bottom, size int) {
+func (t *seedCounts) add(measure string, document, numerator, denominator, size int) {
 	r, ok := t.ratios[measure]
 	if !ok {
-		r = significance.Run{Top: make([]float64, t.documents), Bottom: make([]float64, t.documents)}
+		r = significance.Run{Numerator: make([]float64, t.documents), Denominator: make([]float64, t.documents)}
 		t.ratios[measure] = r
 	}
-	r.Top[document], r.Bottom[document] = float64(top), float64(bottom)
+	r.Numerator[document], r.Denominator[document] = float64(numerator), float64(denominator)
 	t.sizes[measure] += size
 }
 
-func (t *tally) addF1(measure string, document int, c score.Counts) {
+func (t *seedCounts) addF1(measure string, document int, c score.Counts) {
 	t.add(measure, document, 2*c.Correct, c.Gold+c.Predicted, c.Gold)
 }
 
 // addDocument counts the predictions for the document of that number.
-func (t *tally) addDocument(number int, gold *scored, predicted []core.Trigger) {
+func (t *seedCounts) addDocument(number int, gold *goldDocument, predicted []core.Trigger) {
 	t.scores.Add(gold.Triggers, predicted)
 	var own score.Scores
 	own.Add(gold.Triggers, predicted)
@@ -89,9 +93,10 @@ func (t *tally) addDocument(number int, gold *scored, predicted []core.Trigger) 
 	}
 }
 
-func (t *tally) addSwaps(number int, s experiment.Swaps) {
+func (t *seedCounts) addSwaps(number int, s experiment.Swaps) {
 	all := s.Kept + s.Followed + s.Changed + s.Lost
-	for measure, n := range map[string]int{SwapKept: s.Kept, SwapFollowed: s.Followed, SwapChanged: s.Changed, SwapLost: s.Lost} {
+	outcomes := map[string]int{SwapKept: s.Kept, SwapFollowed: s.Followed, SwapChanged: s.Changed, SwapLost: s.Lost}
+	for measure, n := range outcomes {
 		t.add(measure, number, n, all, all)
 	}
 }

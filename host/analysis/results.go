@@ -3,6 +3,7 @@
 package analysis
 
 import (
+	"github.com/evoke-nlp/evoke/core/overlap"
 	"github.com/evoke-nlp/evoke/host/experiment"
 )
 
@@ -28,6 +29,10 @@ type Dataset struct {
 	// Documents counts the scored documents, or the blocks that stand in for them.
 	Documents int                    `json:"documents"`
 	Checksums []experiment.Checksums `json:"checksums"` // by fold
+	// Overlaps holds the text that its splits share.
+	Overlaps []overlap.Result `json:"overlaps"`
+	// FromRoot says that the experiment names a corpus's root as train, and only its train split was trained on.
+	FromRoot bool `json:"from_root,omitempty"`
 	// Sizes counts, for each [Measure], the gold triggers, the words or the swaps that it is over.
 	Sizes map[string]int `json:"sizes"`
 	// Types counts the gold triggers.
@@ -46,6 +51,10 @@ type System struct {
 	Name string `json:"name"`
 	// Imported says that it is another system's predictions, which have no Runs.
 	Imported bool `json:"imported"`
+	// Outdated says that its runs were made by another version of Evoke or of a plugin.
+	Outdated bool `json:"outdated,omitempty"`
+	// Overlaps holds what its extra_corpus and raw_text share with dev and test.
+	Overlaps []overlap.Result `json:"overlaps,omitempty"`
 	// Seeds counts the seeds that have finished.
 	Seeds int `json:"seeds"`
 	// Tried has the dev score of each setting of its grid. With no grid there is one.
@@ -61,7 +70,7 @@ type System struct {
 
 	learns  bool
 	against []string
-	tallies []*tally // by seed
+	counts  []*seedCounts
 }
 
 // A Trial is one setting of a grid.

@@ -9,7 +9,7 @@ import (
 
 // runs returns a measure for each seed, or nil if there is nothing to measure it on.
 func (s *System) runs(measure string) (runs []significance.Run) {
-	for _, t := range s.tallies {
+	for _, t := range s.counts {
 		if t.sizes[measure] > 0 {
 			runs = append(runs, t.ratios[measure])
 		}
@@ -17,11 +17,12 @@ func (s *System) runs(measure string) (runs []significance.Run) {
 	return runs
 }
 
-func (s *System) over(value func(*tally) float64) (score Score) {
-	for _, t := range s.tallies {
+func (s *System) over(value func(*seedCounts) float64) (score Score) {
+	for _, t := range s.counts {
 		score.BySeed = append(score.BySeed, value(t))
 	}
-	if score.Mean = stat.Mean(score.BySeed, nil); len(score.BySeed) > 1 {
+	score.Mean = stat.Mean(score.BySeed, nil)
+	if len(score.BySeed) > 1 {
 		score.Deviation = new(stat.StdDev(score.BySeed, nil))
 	}
 	return score
@@ -29,12 +30,12 @@ func (s *System) over(value func(*tally) float64) (score Score) {
 
 func (s *System) summarise(types []string) {
 	s.Measures, s.Types = map[string]Score{}, map[string]Score{}
-	for measure := range s.tallies[0].ratios {
+	for measure := range s.counts[0].ratios {
 		runs := s.runs(measure)
 		if runs == nil {
 			continue
 		}
-		score := s.over(func(t *tally) float64 { return t.ratios[measure].Score() })
+		score := s.over(func(t *seedCounts) float64 { return t.ratios[measure].Score() })
 		if measure == F1 {
 			e := significance.Difference(runs, nil)
 			score.Interval = &[2]float64{max(0, e.Low), min(1, e.High)}
@@ -42,17 +43,18 @@ func (s *System) summarise(types []string) {
 		s.Measures[measure] = score
 	}
 	for _, name := range types {
-		s.Types[name] = s.over(func(t *tally) float64 { return t.scores.Types[name].F1() })
+		s.Types[name] = s.over(func(t *seedCounts) float64 { return t.scores.Types[name].F1() })
 	}
-	s.Measures[MacroF1] = s.over(func(t *tally) (mean float64) {
+	s.Measures[MacroF1] = s.over(func(t *seedCounts) (mean float64) {
 		for _, name := range types {
 			mean += t.scores.Types[name].F1() / float64(len(types))
 		}
 		return mean
 	})
 	var errs []score.Error
-	for _, t := range s.tallies {
-		errs, t.errors = append(errs, t.errors...), nil
+	for _, t := range s.counts {
+		errs = append(errs, t.errors...)
+		t.errors = nil
 	}
 	s.Confusions = []Confusion{}
 	for _, c := range score.Confusions(errs) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/evoke-nlp/evoke/core/significance"
 )
 
@@ -55,8 +57,8 @@ func (d *Dataset) Compared(measure string) []*Comparison {
 	return slices.DeleteFunc(slices.Clone(d.Comparisons), func(c *Comparison) bool { return c.Measure != measure })
 }
 
-// judge makes every comparison.
-func (r *Results) judge() {
+// compareAll makes every comparison.
+func (r *Results) compareAll() {
 	for _, measure := range Compared {
 		var family []*Comparison
 		var ps []float64
@@ -64,7 +66,9 @@ func (r *Results) judge() {
 			for _, s := range d.Systems {
 				for _, name := range s.against {
 					if c := compare(s, d.System(name), measure); c != nil {
-						d.Comparisons, family, ps = append(d.Comparisons, c), append(family, c), append(ps, c.P)
+						d.Comparisons = append(d.Comparisons, c)
+						family = append(family, c)
+						ps = append(ps, c.P)
 					}
 				}
 			}
@@ -76,7 +80,8 @@ func (r *Results) judge() {
 }
 
 func (c *Comparison) decide(corrected float64) {
-	switch c.Corrected = corrected; {
+	c.Corrected = corrected
+	switch {
 	case c.Verdict == NoVerdict:
 	case corrected >= level:
 		c.Verdict = Unclear
@@ -97,23 +102,39 @@ func compare(s, baseline *System, measure string) *Comparison {
 		return nil
 	}
 	e := significance.Difference(ours, theirs)
-	c := &Comparison{System: s.Name, Baseline: baseline.Name, Measure: measure, Difference: e.Value, Low: max(-1, e.Low), High: min(1, e.High), P: e.P}
-	var bars, limits []string
+	c := &Comparison{
+		System:     s.Name,
+		Baseline:   baseline.Name,
+		Measure:    measure,
+		Difference: e.Value,
+		Low:        max(-1, e.Low),
+		High:       min(1, e.High),
+		P:          e.P,
+	}
+	var obstacles, limits []string
 	for _, each := range []*System{s, baseline} {
 		switch {
 		case each.Undertrained > 0:
-			bars = append(bars, fmt.Sprintf("%s is undertrained", each.Name))
+			obstacles = append(obstacles, fmt.Sprintf("%s is undertrained", each.Name))
 		case each.learns && each.Seeds == 1:
-			bars = append(bars, fmt.Sprintf("%s has only one seed", each.Name))
+			obstacles = append(obstacles, fmt.Sprintf("%s has only one seed", each.Name))
 		case each.Imported && each.Seeds == 1:
 			limits = append(limits, fmt.Sprintf("%s is one output, whose luck with its seed is not known", each.Name))
 		}
+		if each.Outdated {
+			limits = append(limits, fmt.Sprintf("the runs of %s were made by other code", each.Name))
+		}
+		for _, o := range each.Overlaps {
+			limits = append(limits, fmt.Sprintf("the %s of %s has %d sentence(s) of %s",
+				o.Other, each.Name, o.Sentences.Shared, o.Split))
+		}
 	}
-	if bearing := len(slices.DeleteFunc(slices.Clone(ours[0].Bottom), func(n float64) bool { return n == 0 })); bearing < fewestDocuments {
-		bars = append(bars, fmt.Sprintf("only %d document(s) bear on it", bearing))
+	bearing := floats.Count(func(n float64) bool { return n != 0 }, ours[0].Denominator)
+	if bearing < fewestDocuments {
+		obstacles = append(obstacles, fmt.Sprintf("only %d document(s) bear on it", bearing))
 	}
-	if bars != nil {
-		c.Verdict, limits = NoVerdict, bars
+	if obstacles != nil {
+		c.Verdict, limits = NoVerdict, obstacles
 	}
 	c.Caveat = strings.Join(limits, ", and ")
 	return c

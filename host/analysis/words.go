@@ -8,8 +8,8 @@ import (
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
-// A scored is a gold document, with what training says of its words.
-type scored struct {
+// A goldDocument is a scored document, with what training says of its words.
+type goldDocument struct {
 	core.Document
 	words      []core.Token
 	vocabulary inspect.Vocabulary
@@ -17,7 +17,7 @@ type scored struct {
 }
 
 // group sorts triggers into the measures of frequency and directivity, by their first words.
-func (s *scored) group(triggers []core.Trigger) map[string][]core.Trigger {
+func (s *goldDocument) group(triggers []core.Trigger) map[string][]core.Trigger {
 	groups := map[string][]core.Trigger{}
 	for _, t := range triggers {
 		var counts map[string]int
@@ -43,7 +43,7 @@ func (s *scored) group(triggers []core.Trigger) map[string][]core.Trigger {
 }
 
 // wrongWords counts, by measure, the words whose predicted type is none of their gold ones.
-func (s *scored) wrongWords(predicted []core.Trigger) map[string]int {
+func (s *goldDocument) wrongWords(predicted []core.Trigger) map[string]int {
 	wrong, guesses := map[string]int{}, inspect.TypesByWord(s.words, predicted)
 	for w, gold := range inspect.TypesByWord(s.words, s.Triggers) {
 		switch word := s.words[w].Text; {

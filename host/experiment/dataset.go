@@ -2,12 +2,13 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/core/overlap"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/core/segment"
 )
@@ -25,6 +26,12 @@ type Dataset struct {
 	// Renaming is that of all its pipelines. The Splits have the corpus's own types.
 	Renaming core.Renaming
 	Entries  []*Entry
+	// Overlaps holds the text that its splits share. A large overlap is refused instead.
+	Overlaps []overlap.Result
+	// FromRoot says that train names a corpus's root, of which only the train split is trained on.
+	FromRoot bool
+
+	furtherOverlaps map[furtherText][]overlap.Result
 }
 
 // Name tells the dataset from the experiment's others.
@@ -49,49 +56,68 @@ type Checksums struct {
 	Test  string `json:"test"`
 }
 
-// A loaded is a corpus as its files have it.
-type loaded struct {
+// A loadedCorpus is a corpus as its files have it.
+type loadedCorpus struct {
 	*corpusTable
 	train, dev, test []core.Document
+	// units are the scored documents, or blocks of them. In cross-validation, foldOf has the fold of each.
+	units  []core.Document
+	foldOf []int
 }
 
 // load reads a corpus, or returns nil after reporting why it cannot.
-func (c *corpusTable) load(ctx context.Context) *loaded {
+func (c *corpusTable) load(ctx context.Context) *loadedCorpus {
 	ok := true
-	read := func(key string, paths []string) []core.Document {
-		if paths == nil {
-			return nil
+	read := func(role corpus.Role, paths []string) []core.Document {
+		docs, err := c.read(ctx, role, paths)
+		if err != nil {
+			c.fault(string(role), "%v", err)
+			ok = false
 		}
-		docs, err := corpus.Read(ctx, c.options, paths...)
-		switch {
-		case err != nil:
-			c.fault(key, "%v", err)
-		case len(core.TypesOf(docs)) == 0:
-			c.fault(key, "it has no triggers; see how it is read with: evoke convert PATH --to text")
-		default:
-			return docs
-		}
-		ok = false
-		return nil
+		return docs
 	}
-	l := &loaded{corpusTable: c, train: read("train", c.train), dev: read("dev", c.dev), test: read("test", c.test)}
+	l := &loadedCorpus{
+		corpusTable: c,
+		train:       read(corpus.Train, c.train),
+		dev:         read(corpus.Dev, c.dev),
+		test:        read(corpus.Test, c.test),
+	}
 	if !ok {
 		return nil
 	}
-	seen := map[string]bool{}
-	for _, d := range l.train {
-		seen[d.Text] = true
+	if l.scored() == nil {
+		c.fault("test", `there is nothing to score on: write test = "PATH", dev = "PATH" or folds = 5`)
+		return nil
 	}
-	for key, docs := range map[string][]core.Document{"dev": l.dev, "test": l.test} {
-		if twins := len(docs) - len(slices.DeleteFunc(slices.Clone(docs), func(d core.Document) bool { return seen[d.Text] })); twins > 0 {
-			core.Say(ctx, "%s: %d of the %d %s documents are also in train, which flatters every score", c.name, twins, len(docs), key)
+	l.units = l.scored()
+	if c.groupBy == "" { // blocks of a document would not have its fields
+		l.units = segment.Units(l.units)
+	}
+	if c.folds > 0 {
+		var err error
+		if l.foldOf, err = assignFolds(l.units, c.folds, c.groupBy); err != nil {
+			c.fault("group_by", "%v", err)
+			return nil
 		}
 	}
 	return l
 }
 
+// read reads a split, and of a root only the split of that role. With no paths it returns nil.
+func (c *corpusTable) read(ctx context.Context, role corpus.Role, paths []string) ([]core.Document, error) {
+	paths, err := corpus.SplitPaths(ctx, role, paths...)
+	if err != nil || paths == nil {
+		return nil, err
+	}
+	docs, err := corpus.Read(ctx, c.options, paths...)
+	if err == nil && len(core.TypesOf(docs)) == 0 {
+		err = errors.New("it has no triggers; see how it is read with: evoke convert PATH --to text")
+	}
+	return docs, err
+}
+
 // scored returns the documents that the corpus's runs are scored on, as its files have them.
-func (l *loaded) scored() []core.Document {
+func (l *loadedCorpus) scored() []core.Document {
 	switch {
 	case l.folds > 0:
 		return l.train
@@ -101,64 +127,42 @@ func (l *loaded) scored() []core.Document {
 	return l.test
 }
 
-// tests divides the scored documents, or predictions for them, among the splits.
-func (l *loaded) tests(units []core.Document) [][]core.Document {
+// tests divides the units, or predictions for them, among the splits.
+func (l *loadedCorpus) tests(units []core.Document) [][]core.Document {
 	if l.folds == 0 {
 		return [][]core.Document{units}
 	}
 	folds := make([][]core.Document, l.folds)
-	for i, rank := range ranks(units, "fold") {
-		folds[rank%l.folds] = append(folds[rank%l.folds], units[i])
+	for i, fold := range l.foldOf {
+		folds[fold] = append(folds[fold], units[i])
 	}
 	return folds
 }
 
-// ranks numbers the distinct texts from 0, in an order that looks random but depends
-// on nothing else. Twins get one number, so that they never fall on both sides of a split.
-func ranks(docs []core.Document, purpose string) []int {
-	sums := make([]string, len(docs))
-	for i, d := range docs {
-		sums[i] = digest(purpose, d.Text)
+func (l *loadedCorpus) dataset(fraction float64) *Dataset {
+	d := &Dataset{
+		Corpus:          l.name,
+		Fraction:        fraction,
+		OnDev:           l.test == nil && l.folds == 0,
+		ByWord:          l.byWord,
+		FromRoot:        corpus.RootsWith(corpus.Train, l.corpusTable.train...) != nil,
+		furtherOverlaps: map[furtherText][]overlap.Result{},
 	}
-	order, ranks := slices.Compact(slices.Sorted(slices.Values(sums))), make([]int, len(docs))
-	for i, sum := range sums {
-		ranks[i], _ = slices.BinarySearch(order, sum)
+	tests := l.tests(l.units)
+	if slices.ContainsFunc(tests, func(test []core.Document) bool { return len(test) == 0 }) {
+		l.fault("folds", "the corpus is too small for %d folds, "+
+			"counting as one the documents that must share a fold", l.folds)
+		return nil
 	}
-	return ranks
-}
-
-// part returns a fraction of a training set. A smaller part lies within each larger one.
-func part(docs []core.Document, fraction float64) (kept []core.Document) {
-	if fraction == 1 {
-		return docs
-	}
-	units := segment.Units(docs)
-	order := ranks(units, "fraction")
-	want := max(1, int(math.Round(fraction*float64(slices.Max(order)+1))))
-	for i, rank := range order {
-		if rank < want {
-			kept = append(kept, units[i])
-		}
-	}
-	return kept
-}
-
-func (l *loaded) dataset(fraction float64) *Dataset {
-	d := &Dataset{Corpus: l.name, Fraction: fraction, OnDev: l.test == nil && l.folds == 0, ByWord: l.byWord}
-	tests := l.tests(segment.Units(l.scored()))
 	for i, test := range tests {
 		s := &Split{Train: l.train, Dev: l.dev, Test: test}
-		if len(test) == 0 {
-			l.fault("folds", "the corpus is too small for %d folds", l.folds)
-			return nil
-		} else if l.folds > 0 {
+		if l.folds > 0 {
 			s.Train = slices.Concat(slices.Concat(tests[:i]...), slices.Concat(tests[i+1:]...))
 		}
-		if len(s.Train) > 0 {
-			s.Train = part(s.Train, fraction)
-		}
+		s.Train = sample(s.Train, fraction)
 		if len(core.TypesOf(s.Train)) == 0 {
-			l.fault("train", "a fold or a fraction of it has no triggers to learn from; use fewer folds, or larger fractions")
+			l.fault("train", "a fold or a fraction of it has no triggers to learn from; "+
+				"use fewer folds, or larger fractions")
 			return nil
 		}
 		s.Checksums = Checksums{checksum(s.Train), checksum(s.Dev), checksum(s.Test)}
@@ -168,7 +172,7 @@ func (l *loaded) dataset(fraction float64) *Dataset {
 }
 
 // imported reads one run of another system, as predictions for each split's Test.
-func (l *loaded) imported(ctx context.Context, options corpus.Options, path string) ([][]core.Document, error) {
+func (l *loadedCorpus) imported(ctx context.Context, options corpus.Options, path string) ([][]core.Document, error) {
 	options.Predictions, options.Texts = true, map[string]string{}
 	for _, d := range l.scored() {
 		options.Texts[d.ID] = d.Text
@@ -177,7 +181,7 @@ func (l *loaded) imported(ctx context.Context, options corpus.Options, path stri
 	if err != nil {
 		return nil, err
 	}
-	for _, gold := range [][]core.Document{l.scored(), segment.Units(l.scored())} {
+	for _, gold := range [][]core.Document{l.scored(), l.units} {
 		if predicted, err = score.Align(ctx, gold, predicted); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}

@@ -44,27 +44,40 @@ func load(t *testing.T, dir, text string, overrides ...string) (*Plan, error) {
 const news = "[[corpus]]\nname = 'news'\ntrain = 'train.jsonl'\ntest = 'test.jsonl'\n"
 
 func TestEveryFaultIsReportedWithItsLine(t *testing.T) {
+	const crf = "[[pipeline]]\nname = 'crf'\n"
+	var hugeGrid string
+	for i := range 70 {
+		hugeGrid += fmt.Sprintf("crf.k%d = [1, 2]\n", i)
+	}
 	for text, wants := range map[string][]string{
-		"seed = [1]\nseeds = 3\nbaseline = 'crff'\n" + news + "folds = 3\n[[pipeline]]\nname = 'crf'\ngrid.crf.l1 = 1\n[[pipeline]]\nfrom = 'crf'": {
-			`x.toml:1:1: seed: unknown key; did you mean "seeds"`, "x.toml:2:1: seeds: list the seeds", `x.toml:3:1: baseline: no pipeline is called "crff"; did you mean "crf"`,
-			"x.toml:8:1: corpus[0].folds: cross-validation", "x.toml:11:1: pipeline[0].grid.crf.l1: want a list", `already called "crf"`,
+		"seed = [1]\nseeds = 3\nbaseline = 'crff'\n" + news + "folds = 3\n" +
+			crf + "grid.crf.l1 = 1\n[[pipeline]]\nfrom = 'crf'": {
+			`x.toml:1:1: seed: unknown key; did you mean "seeds"`,
+			"x.toml:2:1: seeds: list the seeds",
+			`x.toml:3:1: baseline: no pipeline is called "crff"; did you mean "crf"`,
+			"x.toml:8:1: corpus[0].folds: cross-validation",
+			"x.toml:11:1: pipeline[0].grid.crf.l1: want a list",
+			`already called "crf"`,
 		},
-		news + "dev = 'nowhere'\n[[pipeline]]\nname = 'crf'\nset.crf.l3 = 1\n[[pipeline]]\nname = 'memorise'": {
-			"x.toml:5:1: corpus[0].dev:", `x.toml:8: crf.l3: unknown key for "crf"`, `x.toml:9:1: pipeline[1].from: there is no file`, `did you mean "memorize"`,
+		news + "dev = 'nowhere'\n" + crf + "set.crf.l3 = 1\n[[pipeline]]\nname = 'memorise'": {
+			"x.toml:5:1: corpus[0].dev:",
+			`x.toml:8: crf.l3: unknown key for "crf"`,
+			`x.toml:9:1: pipeline[1].from: there is no file`,
+			`did you mean "memorize"`,
 		},
-		"set.lexicl.text = false\n" + news + "[[pipeline]]\nname = 'crf'":                             {`x.toml:1: lexicl.text: no pipeline has anything named "lexicl"; did you mean "lexical"`},
-		news + "[[pipeline]]\nname = 'crf'\n[[pipeline]]\nname = 'memorize'\nset.types.Die = 'Death'": {"rename the types differently"},
-		news + "[[pipeline]]\nname = 'theirs'\npredictions = 'dev.jsonl'":                             {"x.toml:7:1: pipeline[0].predictions:", "dev.jsonl"},
-		news + "fractions = [10, 100]\n[[pipeline]]\nname = 'crf'":                                    {"write a tenth as 0.1"},
-		"[discriminator]\nplugin = 'crf'":                                                             {"this is a pipeline"},
-		"":                                                                                            {"write [[corpus]]", "write [[pipeline]]"},
-		news + "folds = 0\n[[pipeline]]\nname = 'crf'\nset = 3":                                       {"0 is too low", "want a table"},
-		news + "[[pipeline]]\nname = 'crf'\n[pipeline.grid]\n" + func() (grid string) {
-			for i := range 70 {
-				grid += fmt.Sprintf("crf.k%d = [1, 2]\n", i)
-			}
-			return grid
-		}(): {"the most is 10000"},
+		"set.lexicl.text = false\n" + news + crf: {
+			`x.toml:1: lexicl.text: no pipeline has anything named "lexicl"; did you mean "lexical"`,
+		},
+		news + crf + "[[pipeline]]\nname = 'memorize'\nset.types.Die = 'Death'": {"rename the types differently"},
+		news + "[[pipeline]]\nname = 'theirs'\npredictions = 'dev.jsonl'": {
+			"x.toml:7:1: pipeline[0].predictions:", "dev.jsonl",
+		},
+		"[[corpus]]\nname = 'c'\ntrain = 'train.jsonl'\n" + crf: {"there is nothing to score on"},
+		news + "fractions = [10, 100]\n" + crf:                  {"write a tenth as 0.1"},
+		"[discriminator]\nplugin = 'crf'":                       {"this is a pipeline"},
+		"":                                                      {"write [[corpus]]", "write [[pipeline]]"},
+		news + "folds = 0\n" + crf + "set = 3":                  {"0 is too low", "want a table"},
+		news + crf + "[pipeline.grid]\n" + hugeGrid:             {"the most is 10000"},
 	} {
 		_, err := load(t, folder(t), text)
 		for _, want := range wants {
@@ -88,10 +101,11 @@ func TestAKeyChangesWithWhatDecidesTheRunAndNothingElse(t *testing.T) {
 		check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, name), append(old, more...), 0o666)))
 		return dir
 	}
+	const more = `{"text": "More.", "triggers": []}`
 	first := key(folder(t), text)
 	for name, same := range map[string]string{
 		"another folder":     key(folder(t), text),
-		"another name":       key(folder(t), strings.Replace(text, "name = 's2jdn'", "name = 'ours'\nfrom = 's2jdn'", 1)),
+		"another name":       key(folder(t), strings.Replace(text, "'s2jdn'", "'ours'\nfrom = 's2jdn'", 1)),
 		"a default spelt":    key(folder(t), text, "training.clip=1"),
 		"BOM and CRLF":       key(folder(t), "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")),
 		"a blank corpus row": key(appended("train.jsonl", "\n"), text),
@@ -106,8 +120,8 @@ func TestAKeyChangesWithWhatDecidesTheRunAndNothingElse(t *testing.T) {
 		"an option at 0":  key(folder(t), text, "statistics.beta=0"),
 		"a dropped type":  key(folder(t), text, "types.Die="),
 		"the training":    key(folder(t), text, "training.epochs=2"),
-		"the train set":   key(appended("train.jsonl", `{"text": "More."}`), text),
-		"the test set":    key(appended("test.jsonl", `{"text": "More."}`), text),
+		"the train set":   key(appended("train.jsonl", more), text),
+		"the test set":    key(appended("test.jsonl", more), text),
 		"a file's change": key(appended("vectors.txt", "\n"), text),
 	} {
 		if other == first {
@@ -122,7 +136,8 @@ func TestAListFollowsAFolderWithAnAtInItsName(t *testing.T) {
 	docs, err := corpus.Read(t.Context(), corpus.Options{}, filepath.Join(dir, "train.jsonl"))
 	check(t, err)
 	check(t, os.WriteFile(filepath.Join(dir, "ids.txt"), []byte(docs[0].ID+"\n"+docs[1].ID), 0o666))
-	plan, err := load(t, dir, "[[corpus]]\nname = 'news'\ntrain = 'news@v2/train.jsonl@ids.txt'\ntest = 'test.jsonl'\n[[pipeline]]\nname = 'crf'")
+	plan, err := load(t, dir, "[[corpus]]\nname = 'news'\ntrain = 'news@v2/train.jsonl@ids.txt'\n"+
+		"test = 'test.jsonl'\n[[pipeline]]\nname = 'crf'")
 	check(t, err)
 	if got := plan.Runs[0].Spec.Data.Train; got != checksum(docs[:2]) {
 		t.Error("it does not train on the two listed documents")
@@ -133,7 +148,8 @@ func TestFoldsAndFractions(t *testing.T) {
 	dir := folder(t)
 	dev, err := os.ReadFile(filepath.Join(dir, "dev.jsonl"))
 	check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, "twins.jsonl"), dev, 0o666)))
-	plan, err := load(t, dir, "[[corpus]]\nname = 'news'\ntrain = ['train.jsonl', 'dev.jsonl', 'twins.jsonl']\nfolds = 4\nfractions = [1, 0.25, 0.5]\n[[pipeline]]\nname = 'crf'")
+	plan, err := load(t, dir, "[[corpus]]\nname = 'news'\ntrain = ['train.jsonl', 'dev.jsonl', 'twins.jsonl']\n"+
+		"folds = 4\nfractions = [1, 0.25, 0.5]\n[[pipeline]]\nname = 'crf'")
 	check(t, err)
 	if len(plan.Runs) != 3*4*3 || plan.Runs[11].Spec.Seed != 1 || plan.Runs[12].Spec.Seed != 2 {
 		t.Errorf("got %d runs", len(plan.Runs))
@@ -144,7 +160,9 @@ func TestFoldsAndFractions(t *testing.T) {
 	tested := 0
 	for fold, whole := range plan.Datasets[2].Splits {
 		quarter, half := plan.Datasets[0].Splits[fold], plan.Datasets[1].Splits[fold]
-		if tested += len(whole.Test); len(whole.Train)+len(whole.Test) != 119 || slices.ContainsFunc(whole.Test, func(d core.Document) bool { return within(whole.Train, d) }) {
+		tested += len(whole.Test)
+		if len(whole.Train)+len(whole.Test) != 119 ||
+			slices.ContainsFunc(whole.Test, func(d core.Document) bool { return within(whole.Train, d) }) {
 			t.Errorf("fold %d loses documents, or tests on its own training set", fold)
 		}
 		if share := float64(len(quarter.Train)) / float64(len(whole.Train)); share < 0.18 || share > 0.32 ||
@@ -169,7 +187,11 @@ func TestSharedChangesReachOnlyThePipelinesThatHaveTheComponent(t *testing.T) {
 		set = {discriminator.plugin = "crf", crf.l2 = 3}`, "crf.l2=4")
 	check(t, err)
 	plain, variant := plan.Runs[0].pipeline, plan.Runs[1].pipeline
-	got := fmt.Sprint(plain.Discriminator.Options["layer_norm"], variant.Extractors[0].Options["layer"], variant.Discriminator.Options)
+	got := fmt.Sprint(
+		plain.Discriminator.Options["layer_norm"],
+		variant.Extractors[0].Options["layer"],
+		variant.Discriminator.Options,
+	)
 	if want := "false 2 map[iterations:100 l1:2 l2:4 layer_norm:true]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -177,7 +199,8 @@ func TestSharedChangesReachOnlyThePipelinesThatHaveTheComponent(t *testing.T) {
 
 func TestProcessesShareTheWorkAndAFailureLosesNoOtherRun(t *testing.T) {
 	dir := folder(t)
-	plan, err := load(t, dir, news+"[[pipeline]]\nname = 's2jdn'\nset.dmbert.model = './'\n[[pipeline]]\nname = 'memorize'")
+	plan, err := load(t, dir, news+"[[pipeline]]\nname = 's2jdn'\nset.dmbert.model = './'\n"+
+		"[[pipeline]]\nname = 'memorize'")
 	check(t, err)
 	var trained atomic.Int32
 	ctx := core.WithListener(t.Context(), func(notice string) {
@@ -203,7 +226,8 @@ func TestProcessesShareTheWorkAndAFailureLosesNoOtherRun(t *testing.T) {
 	if _, err := store.Record(run); err == nil || !strings.Contains(err.Error(), run.Key+".json: the file is damaged") {
 		t.Errorf("got %v", err)
 	}
-	if err := (&Runner{Host: builtin(), Store: Store{dir}}).Make(context.Background(), run); err == nil || !strings.Contains(err.Error(), "not an experiment's folder") {
+	err = (&Runner{Host: builtin(), Store: Store{dir}}).Make(context.Background(), run)
+	if err == nil || !strings.Contains(err.Error(), "not an experiment's folder") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -220,7 +244,8 @@ func TestTheExamplesAreValid(t *testing.T) {
 		check(t, err)
 		_, err = load(t, dir, string(text))
 		for line := range strings.Lines(fmt.Sprint(err)) {
-			if strings.HasPrefix(line, dir) && !strings.Contains(line, "no such file") && !strings.Contains(line, "there is no file") {
+			if strings.HasPrefix(line, dir) && !strings.Contains(line, "no such file") &&
+				!strings.Contains(line, "there is no file") {
 				t.Errorf("%s: %s", path, line)
 			}
 		}

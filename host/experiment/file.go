@@ -32,6 +32,7 @@ type corpusTable struct {
 	train, dev, test []string
 	options          corpus.Options
 	folds            int
+	groupBy          string
 	fractions        []float64
 	byWord           bool
 	set              []pipeline.Change
@@ -62,7 +63,9 @@ func readFile(path string) (*file, error) {
 	}
 	t := &table{source: &source{name: path, positions: positions}, values: top}
 	if top["discriminator"] != nil && top["pipeline"] == nil {
-		return nil, core.Faultf(path, 0, "this is a pipeline; an experiment file names it in a [[pipeline]] table, with from = %q", filepath.Base(path))
+		return nil, core.Faultf(path, 0,
+			"this is a pipeline; an experiment file names it in a [[pipeline]] table, with from = %q",
+			filepath.Base(path))
 	}
 	f := &file{
 		table: t, title: cmp.Or(t.text("title"), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))),
@@ -111,9 +114,24 @@ func readOptions(t *table) corpus.Options {
 func (f *file) readCorpus(t *table) *corpusTable {
 	defer t.done()
 	c := &corpusTable{
-		table: t, name: t.text("name"), train: t.paths("train"), dev: t.paths("dev"), test: t.paths("test"),
-		folds: t.whole("folds", 2, 100), fractions: list[float64](t, "fractions", "a list of numbers, such as [0.1, 1]"),
-		byWord: t.flag("by_word"), set: t.changes("set", true), options: readOptions(t),
+		table:     t,
+		name:      t.text("name"),
+		train:     t.paths("train"),
+		dev:       t.paths("dev"),
+		test:      t.paths("test"),
+		folds:     t.whole("folds", 2, 100),
+		groupBy:   t.text("group_by"),
+		fractions: list[float64](t, "fractions", "a list of numbers, such as [0.1, 1]"),
+		byWord:    t.flag("by_word"),
+		set:       t.changes("set", true),
+		options:   readOptions(t),
+	}
+	// A root among the training paths supplies the splits that the file does not name.
+	if c.dev == nil {
+		c.dev = corpus.RootsWith(corpus.Dev, c.train...)
+	}
+	if c.test == nil && c.folds == 0 {
+		c.test = corpus.RootsWith(corpus.Test, c.train...)
 	}
 	switch {
 	case c.name == "":
@@ -126,10 +144,12 @@ func (f *file) readCorpus(t *table) *corpusTable {
 		t.fault("train", `each corpus needs a training set: write train = "PATH"`)
 	case c.folds > 0 && c.test != nil:
 		t.fault("folds", "cross-validation tests on parts of train; remove test, or add its path to train")
-	case c.folds == 0 && c.test == nil && c.dev == nil:
-		t.fault("test", `there is nothing to score on: write test = "PATH", dev = "PATH" or folds = 5`)
+	case c.folds == 0 && c.groupBy != "":
+		t.fault("group_by", "this keeps groups in one fold, so it needs folds; "+
+			"for fixed splits, use: evoke split PATH --group-by FIELD --out DIR")
 	}
-	if slices.Sort(c.fractions); c.fractions == nil {
+	slices.Sort(c.fractions)
+	if c.fractions == nil {
 		c.fractions = []float64{1}
 	} else if valid := c.fractions[0] > 0 && slices.Max(c.fractions) <= 1; !valid {
 		t.fault("fractions", "a fraction is above 0 and at most 1; write a tenth as 0.1")
@@ -156,7 +176,8 @@ func (f *file) readPipeline(t *table, seeds []uint64) *pipelineTable {
 	case p.name == "":
 		t.fault("from", `each pipeline needs one: write from = "PRESET", or give it a name and predictions`)
 	case f.pipeline(p.name) != nil:
-		t.fault("name", `another pipeline is already called %q; give this one a name of its own, with name = "NAME"`, p.name)
+		t.fault("name",
+			`another pipeline is already called %q; give this one a name of its own, with name = "NAME"`, p.name)
 	}
 	if t.take("predictions") != nil {
 		f.readPredictions(p)
@@ -170,7 +191,9 @@ func (f *file) readPipeline(t *table, seeds []uint64) *pipelineTable {
 		inherited := slices.DeleteFunc(slices.Clone(parent.grid), func(choices []pipeline.Change) bool {
 			return slices.ContainsFunc(own, func(c pipeline.Change) bool { return c.Key() == choices[0].Key() })
 		})
-		p.from, p.origin, p.set, p.grid = parent.from, parent.origin, slices.Concat(parent.set, p.set), slices.Concat(inherited, p.grid)
+		p.from, p.origin = parent.from, parent.origin
+		p.set = slices.Concat(parent.set, p.set)
+		p.grid = slices.Concat(inherited, p.grid)
 	}
 	return p
 }
@@ -205,7 +228,8 @@ func (f *file) resolveBaselines(baseline string) {
 	}
 	check := func(t *table, key, name string) {
 		if !slices.Contains(names, name) {
-			t.fault(key, "no pipeline is called %q%s\n  valid names: %s", name, core.Suggest(name, names), strings.Join(names, ", "))
+			t.fault(key, "no pipeline is called %q%s\n  valid names: %s",
+				name, core.Suggest(name, names), strings.Join(names, ", "))
 		}
 	}
 	if baseline != "" {

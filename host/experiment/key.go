@@ -7,27 +7,22 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
-// procedure numbers the way in which a run trains and measures. Raise it whenever the
-// host would give another record for the same Spec, so that old runs are made again.
-const procedure = 1
-
 // A Spec is all that decides a run's result. It names no path, so it is the same on
 // any machine.
 type Spec struct {
-	Procedure int `json:"procedure"`
 	// Pipeline has a checksum in place of each path.
 	Pipeline *pipeline.Pipeline `json:"pipeline"`
-	// Code holds a checksum of each outside plugin, by its name.
+	// Host is a checksum of the code that trains and measures, and Code holds that of each plugin, by its name.
+	Host string            `json:"host,omitempty"`
 	Code map[string]string `json:"code,omitempty"`
 	Data Checksums         `json:"data"`
 	// HoldOut says that a dev set is taken from a training set whose pipeline would not do so itself.
@@ -38,20 +33,7 @@ type Spec struct {
 // keyLength is how many digits of a Spec's hash name its run.
 const keyLength = 20
 
-// key leaves out the options that are zero, false or empty, so that a plugin can gain
-// one that is off by default without its finished runs being made again.
-func (s Spec) key() string {
-	isOff := func(_ string, value any) bool { return value == nil || reflect.ValueOf(value).IsZero() }
-	var training map[string]any
-	text, _ := json.Marshal(s.Pipeline.Training) // plain data
-	_ = json.Unmarshal(text, &training)
-	maps.DeleteFunc(training, isOff)
-	components := s.Pipeline.Clone().Components()
-	for _, c := range components {
-		maps.DeleteFunc(c.Options, isOff)
-	}
-	return digest(s.Procedure, components, training, s.Pipeline.Types, s.Code, s.Data, s.HoldOut, s.Seed)[:keyLength]
-}
+func (s Spec) key() string { return digest(s)[:keyLength] }
 
 func digest(values ...any) string {
 	hash := sha256.New()
@@ -71,20 +53,39 @@ func checksum(docs []core.Document) string {
 }
 
 // contents hashes a file, or the files of a folder with their names. Each path is read once.
-func (p *planner) contents(path string) (string, error) {
-	if sum, ok := p.sums[path]; ok {
-		return sum, nil
+func (p *planner) contents(path string) (sum string, err error) {
+	if p.sums[path] == "" {
+		p.sums[path], err = hashFiles(path)
 	}
+	return p.sums[path], err
+}
+
+var executableChecksum = sync.OnceValues(func() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return hashFiles(self)
+})
+
+func hashFiles(path string) (string, error) {
 	hash := sha256.New()
 	root, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
 	}
 	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		if hidden := name != root && strings.HasPrefix(filepath.Base(name), "."); err == nil && hidden && entry.IsDir() {
-			return fs.SkipDir
-		} else if info, statErr := os.Stat(name); err != nil || statErr != nil || hidden || !info.Mode().IsRegular() {
-			return errors.Join(err, statErr)
+		if err != nil {
+			return err
+		}
+		if hidden := name != root && strings.HasPrefix(entry.Name(), "."); hidden {
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
+		}
+		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+			return err
 		}
 		f, err := os.Open(name)
 		if err != nil {
@@ -94,13 +95,15 @@ func (p *planner) contents(path string) (string, error) {
 		_, err = io.Copy(hash, io.MultiReader(strings.NewReader(strings.TrimPrefix(name, root)), f))
 		return err
 	})
-	p.sums[path] = "sha256:" + hex.EncodeToString(hash.Sum(nil))
-	return p.sums[path], err
+	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // specify returns the part of a Spec that a pipeline decides.
 func (p *planner) specify(resolved *pipeline.Pipeline) (s Spec, err error) {
-	s = Spec{Procedure: procedure, Pipeline: resolved.Clone(), Code: map[string]string{}}
+	s = Spec{Pipeline: resolved.Clone(), Code: map[string]string{}}
+	if s.Host, err = p.linkedCode(""); err != nil {
+		return s, err
+	}
 	hash := func(path string) string {
 		if !filepath.IsAbs(path) { // none, or a name on huggingface.co
 			return path
@@ -109,7 +112,8 @@ func (p *planner) specify(resolved *pipeline.Pipeline) (s Spec, err error) {
 		err = errors.Join(err, failure)
 		return sum
 	}
-	for _, path := range []*string{&s.Pipeline.Training.RawText, &s.Pipeline.Training.ExtraCorpus, &s.Pipeline.Training.WordList} {
+	training := &s.Pipeline.Training
+	for _, path := range []*string{&training.RawText, &training.ExtraCorpus, &training.WordList} {
 		*path = hash(*path)
 	}
 	for _, c := range s.Pipeline.Components() {
@@ -118,10 +122,32 @@ func (p *planner) specify(resolved *pipeline.Pipeline) (s Spec, err error) {
 				c.Options[o.Name] = hash(path)
 			}
 		}
-		executable, failure := p.host.Executable(c.Plugin)
-		if err = errors.Join(err, failure); executable != "" {
-			s.Code[c.Plugin] = digest(hash(executable), c.Description.Code)
-		}
+		code, failure := p.pluginCode(c.Plugin)
+		err = errors.Join(err, failure)
+		s.Code[c.Plugin] = digest(code, c.Description.Code)
 	}
 	return s, err
+}
+
+// pluginCode returns a checksum of a plugin's executable or, if it is linked into this one, of its code.
+func (p *planner) pluginCode(name string) (string, error) {
+	executable, err := p.host.Executable(name)
+	switch {
+	case err != nil:
+		return "", err
+	case executable == "":
+		return p.linkedCode(name)
+	}
+	return p.contents(executable)
+}
+
+// linkedCode returns a checksum of a linked plugin or, with no name, of the host.
+func (p *planner) linkedCode(name string) (string, error) {
+	switch {
+	case p.code == nil:
+		return executableChecksum()
+	case name == "":
+		return p.code.hash(ownPackage)
+	}
+	return p.code.plugin(name)
 }

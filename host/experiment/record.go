@@ -51,14 +51,15 @@ type Machine struct {
 }
 
 func (m Machine) String() string {
-	return fmt.Sprintf("Evoke %s, %s, %s, %d thread(s), device %s", m.Evoke, m.Go, m.Processor, m.Threads, m.Device)
+	return fmt.Sprintf("Evoke %s, %s, %s, %d thread(s), device %s",
+		m.Evoke, m.Go, m.Processor, m.Threads, m.Device)
 }
 
 // Version returns the version of Evoke that this program was built with.
 func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == "github.com/evoke-nlp/evoke" && m.Version != "" {
+			if m.Path == module && m.Version != "" {
 				return m.Version
 			}
 		}
@@ -67,7 +68,13 @@ func Version() string {
 }
 
 func thisMachine(device string) Machine {
-	return Machine{Version(), runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH, cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), device}
+	return Machine{
+		Evoke:     Version(),
+		Go:        runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH,
+		Processor: cpuid.CPU.BrandName,
+		Threads:   runtime.GOMAXPROCS(0),
+		Device:    device,
+	}
 }
 
 func (r *Record) keep(tagged []core.Document) {

@@ -58,10 +58,16 @@ func (r *Runner) make(ctx context.Context, run *Run, work string) error {
 		return err
 	}
 	dir, costPath := filepath.Join(work, "model"), filepath.Join(work, "cost.json")
-	record := &Record{Format: recordFormat, Label: run.Label, Spec: run.Spec, Machine: thisMachine(cmp.Or(r.Host.Device, "auto"))}
+	record := &Record{
+		Format:  recordFormat,
+		Label:   run.Label,
+		Spec:    run.Spec,
+		Machine: thisMachine(cmp.Or(r.Host.Device, "auto")),
+	}
 	if data, err := os.ReadFile(costPath); err == nil { // what earlier attempts took
 		if err := json.Unmarshal(data, &record.Cost); err != nil {
-			return core.Faultf(costPath, 0, "the file is damaged (%v); delete its folder, and the run will start again", err)
+			return core.Faultf(costPath, 0,
+				"the file is damaged (%v); delete its folder, and the run will start again", err)
 		}
 	}
 	if !exists(dir) {
@@ -83,10 +89,20 @@ func (r *Runner) make(ctx context.Context, run *Run, work string) error {
 
 // train adds to the cost as it goes, and notes it with each epoch's checkpoint.
 func (r *Runner) train(ctx context.Context, run *Run, dir string, cost *Cost, costPath string) error {
-	job := host.Job{Pipeline: run.pipeline, Train: run.split.Train, Dev: run.split.Dev, Out: dir, Seed: run.Spec.Seed, Identity: run.Key, OnStep: r.OnStep}
+	job := host.Job{
+		Pipeline: run.pipeline,
+		Train:    run.split.Train,
+		Dev:      run.split.Dev,
+		Out:      dir,
+		Seed:     run.Spec.Seed,
+		Identity: run.Key,
+		OnStep:   r.OnStep,
+	}
 	if run.Spec.HoldOut {
-		if job.Train, job.Dev = host.HoldOut(segment.Units(job.Train), run.pipeline.Training.DevShare); job.Dev == nil {
-			return errors.New("the training set is too small to hold out a dev set for the grid; give the corpus a dev set")
+		job.Train, job.Dev = host.HoldOut(segment.Units(job.Train), run.pipeline.Training.DevShare)
+		if job.Dev == nil {
+			return errors.New("the training set is too small to hold out a dev set for the grid; " +
+				"give the corpus a dev set")
 		}
 		core.Say(ctx, "no dev set: holding out %d training documents to choose from the grid", len(job.Dev))
 	}
@@ -94,7 +110,8 @@ func (r *Runner) train(ctx context.Context, run *Run, dir string, cost *Cost, co
 	defer stop()
 	before, start := cost.TrainingSeconds, time.Now()
 	note := func() error {
-		cost.TrainingSeconds, cost.MemoryBytes = before+time.Since(start).Seconds(), max(cost.MemoryBytes, peak())
+		cost.TrainingSeconds = before + time.Since(start).Seconds()
+		cost.MemoryBytes = max(cost.MemoryBytes, peak())
 		return replaceJSON(costPath, cost)
 	}
 	job.OnEpoch = func(e host.Epoch) {

@@ -31,10 +31,12 @@ func (s Store) Check() error {
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 || exists(filepath.Join(s.Dir, marker)) {
 		return nil
 	}
-	if runs, _ := os.ReadDir(filepath.Join(s.Dir, "runs")); len(entries) == 1 && entries[0].Name() == "runs" && len(runs) <= 1 {
+	runs, _ := os.ReadDir(filepath.Join(s.Dir, "runs"))
+	if len(entries) == 1 && entries[0].Name() == "runs" && len(runs) <= 1 {
 		return nil // another process is making it
 	}
-	return core.Faultf(s.Dir, 0, "this exists and is not an experiment's folder, so the reports could replace your files; choose another --out")
+	return core.Faultf(s.Dir, 0,
+		"this exists and is not an experiment's folder, so the reports could replace your files; choose another --out")
 }
 
 // Create makes the folder, unless it is there.
@@ -70,7 +72,8 @@ func (s Store) Record(run *Run) (*Record, error) {
 	var r Record
 	switch err := json.Unmarshal(data, &r); {
 	case r.Format > recordFormat:
-		return nil, core.Faultf(path, 0, "the run has format %d, but this Evoke reads up to %d; update Evoke", r.Format, recordFormat)
+		return nil, core.Faultf(path, 0,
+			"the run has format %d, but this Evoke reads up to %d; update Evoke", r.Format, recordFormat)
 	case err != nil:
 		return nil, core.Faultf(path, 0, "the file is damaged (%v); %s", err, fix)
 	case r.Spec.Data != run.Spec.Data || r.Spec.Seed != run.Spec.Seed || !r.fits(run.split.Test):

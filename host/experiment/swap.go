@@ -20,8 +20,8 @@ type Swaps struct {
 	Lost     int `json:"lost,omitempty"`     // not predicted
 }
 
-// A site is a gold trigger that is whole words of one sentence, and overlaps no other.
-type site struct {
+// A mention is a gold trigger that is whole words of one sentence, and overlaps no other.
+type mention struct {
 	core.Trigger
 	document    int
 	sentence    []core.Token
@@ -29,9 +29,11 @@ type site struct {
 	order       string
 }
 
-func sitesOf(docs []core.Document) (sites []site) {
+func mentionsOf(docs []core.Document) (mentions []mention) {
 	for n, d := range docs {
-		sentences, reached, own := segment.Sentences(d), 0, digest(d.Text)
+		sentences := segment.Sentences(d)
+		own := digest(d.Text)
+		reached := 0
 		for i, t := range d.Triggers {
 			alone := t.Start >= reached && (i+1 == len(d.Triggers) || d.Triggers[i+1].Start >= t.End)
 			reached = max(reached, t.End)
@@ -40,30 +42,35 @@ func sitesOf(docs []core.Document) (sites []site) {
 				continue
 			}
 			tokens := sentences[s].Tokens
-			first, starts := slices.BinarySearchFunc(tokens, t.Start, func(w core.Token, at int) int { return w.Start - at })
-			last, ends := slices.BinarySearchFunc(tokens, t.End, func(w core.Token, at int) int { return w.End - at })
+			first, starts := slices.BinarySearchFunc(tokens, t.Start, compareStart)
+			last, ends := slices.BinarySearchFunc(tokens, t.End, compareEnd)
 			if starts && ends {
-				sites = append(sites, site{t, n, tokens, first, last, digest(own, t.Start)})
+				mentions = append(mentions, mention{t, n, tokens, first, last, digest(own, t.Start)})
 			}
 		}
 	}
-	return sites
+	return mentions
 }
 
-// trades pairs each site with one that has another type, other words and another
+func compareStart(w core.Token, at int) int { return w.Start - at }
+func compareEnd(w core.Token, at int) int   { return w.End - at }
+
+// swapPairs pairs each mention with one that has another type, other words and another
 // sentence, in an order that looks random. Those of the commonest type may be left over.
-func trades(sites []site) (pairs [][2]site) {
-	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(a.order, b.order) })
+func swapPairs(mentions []mention) (pairs [][2]mention) {
+	slices.SortStableFunc(mentions, func(a, b mention) int { return cmp.Compare(a.order, b.order) })
 	const reach = 8 // how far back a partner is looked for, among those of each type
 	var types []string
-	waiting := map[string][]site{}
+	waiting := map[string][]mention{}
 next:
-	for _, s := range sites {
+	for _, s := range mentions {
 		for _, name := range types {
 			queue := waiting[name]
 			for i := len(queue) - 1; name != s.Type && i >= max(0, len(queue)-reach); i-- {
-				if other := queue[i]; !strings.EqualFold(other.Text, s.Text) && &other.sentence[0] != &s.sentence[0] {
-					pairs, waiting[name] = append(pairs, [2]site{s, other}), slices.Delete(queue, i, i+1)
+				other := queue[i]
+				if !strings.EqualFold(other.Text, s.Text) && &other.sentence[0] != &s.sentence[0] {
+					pairs = append(pairs, [2]mention{s, other})
+					waiting[name] = slices.Delete(queue, i, i+1)
 					continue next
 				}
 			}
@@ -76,30 +83,33 @@ next:
 	return pairs
 }
 
-// graft returns the sentence of home with the guest's words in place of its own, and their span.
-func graft(home, guest site) (d core.Document, span core.Span) {
-	tokens := slices.Concat(home.sentence[:home.first], guest.sentence[guest.first:guest.last+1], home.sentence[home.last+1:])
-	texts, words, at := make([]string, len(tokens)), make([]core.Span, len(tokens)), 0
+// substitute returns the target's sentence with the source's words in place of the target's, and their span.
+func substitute(target, source mention) (d core.Document, span core.Span) {
+	tokens := slices.Concat(
+		target.sentence[:target.first], source.sentence[source.first:source.last+1], target.sentence[target.last+1:])
+	texts := make([]string, len(tokens))
+	words := make([]core.Span, len(tokens))
+	at := 0
 	for i, t := range tokens {
 		texts[i], words[i] = t.Text, core.Span{Start: at, End: at + t.End - t.Start}
 		at = words[i].End + 1
 	}
-	span = core.Span{Start: words[home.first].Start, End: words[home.first+guest.last-guest.first].End}
+	span = core.Span{Start: words[target.first].Start, End: words[target.first+source.last-source.first].End}
 	return core.Document{Text: strings.Join(texts, " "), Words: [][]core.Span{words}}, span
 }
 
 // swap has the gold triggers trade sentences in pairs, and counts the outcomes by the
 // document of each new sentence.
 func swap(ctx context.Context, model *host.Model, gold []core.Document) ([]Swaps, error) {
-	var moves [][2]site // a home and its guest
-	for _, pair := range trades(sitesOf(gold)) {
-		moves = append(moves, pair, [2]site{pair[1], pair[0]})
+	var moves [][2]mention // a target and its source
+	for _, pair := range swapPairs(mentionsOf(gold)) {
+		moves = append(moves, pair, [2]mention{pair[1], pair[0]})
 	}
 	counts := make([]Swaps, len(gold))
 	for some := range slices.Chunk(moves, 1024) {
 		docs, spans := make([]core.Document, len(some)), make([]core.Span, len(some))
 		for i, move := range some {
-			docs[i], spans[i] = graft(move[0], move[1])
+			docs[i], spans[i] = substitute(move[0], move[1])
 		}
 		tagged, err := model.Tag(ctx, docs...)
 		if err != nil {
@@ -107,7 +117,8 @@ func swap(ctx context.Context, model *host.Model, gold []core.Document) ([]Swaps
 		}
 		for i, move := range some {
 			found, c := tagged[i].Triggers, &counts[move[0].document]
-			switch at := slices.IndexFunc(found, func(t core.Trigger) bool { return t.Start < spans[i].End && t.End > spans[i].Start }); {
+			touches := func(t core.Trigger) bool { return t.Start < spans[i].End && t.End > spans[i].Start }
+			switch at := slices.IndexFunc(found, touches); {
 			case at < 0:
 				c.Lost++
 			case found[at].Type == move[1].Type:

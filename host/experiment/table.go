@@ -50,7 +50,8 @@ func (t *table) at(key string) string { return strings.TrimPrefix(t.path+"."+key
 
 func (t *table) fault(key, format string, args ...any) {
 	at := t.positions.Of(t.at(key))
-	t.report(&core.Fault{File: t.name, Line: at.Line, Column: at.Column, Message: t.at(key) + ": " + fmt.Sprintf(format, args...)})
+	message := t.at(key) + ": " + fmt.Sprintf(format, args...)
+	t.report(&core.Fault{File: t.name, Line: at.Line, Column: at.Column, Message: message})
 }
 
 func (t *table) take(key string) any {
@@ -167,7 +168,8 @@ func (t *table) leaves(key string, visit func(name string, value any)) {
 	}
 	if raw := t.take(key); raw != nil {
 		if _, ok := raw.(map[string]any); !ok {
-			t.fault(key, "want a table, such as %s = { training.epochs = %s }", key, map[string]string{"set": "3", "grid": "[3, 6]"}[key])
+			example := map[string]string{"set": "3", "grid": "[3, 6]"}[key]
+			t.fault(key, "want a table, such as %s = { training.epochs = %s }", key, example)
 			return
 		}
 		walk("", raw)
