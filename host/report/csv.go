@@ -35,18 +35,24 @@ func (s *sheet) add(cells ...any) {
 }
 
 func writeScores(out io.Writer, r *analysis.Results) error {
-	rows := sheet{{"corpus", "fraction", "pipeline", "measure", "type", "size", "seeds", "mean", "deviation"}}
+	rows := sheet{{
+		"corpus", "fraction", "pipeline", "measure", "type", "size", "seeds", "mean", "deviation", "overlap",
+	}}
 	for _, d := range r.Datasets {
 		for _, s := range d.Systems {
+			add := func(measure, name string, size int, score analysis.Score) {
+				rows.add(d.Corpus, d.Fraction, s.Name, measure, name, size, s.Seeds, score.Mean, score.Deviation,
+					overlapCell(d, s))
+			}
 			for _, measure := range slices.Sorted(maps.Keys(s.Measures)) {
 				size, ok := d.Sizes[measure]
 				if !ok {
 					size = len(d.Types)
 				}
-				rows.add(d.Corpus, d.Fraction, s.Name, measure, "", size, s.Seeds, s.Measures[measure].Mean, s.Measures[measure].Deviation)
+				add(measure, "", size, s.Measures[measure])
 			}
 			for _, name := range slices.Sorted(maps.Keys(s.Types)) {
-				rows.add(d.Corpus, d.Fraction, s.Name, "f1_of_type", name, d.Types[name], s.Seeds, s.Types[name].Mean, s.Types[name].Deviation)
+				add("f1_of_type", name, d.Types[name], s.Types[name])
 			}
 		}
 	}
@@ -54,23 +60,32 @@ func writeScores(out io.Writer, r *analysis.Results) error {
 }
 
 func writeComparisons(out io.Writer, r *analysis.Results) error {
-	rows := sheet{{"corpus", "fraction", "pipeline", "baseline", "measure", "difference", "low", "high", "p", "p_corrected", "verdict", "caveat"}}
+	rows := sheet{{
+		"corpus", "fraction", "pipeline", "baseline", "measure",
+		"difference", "low", "high", "p", "p_corrected", "verdict", "caveat", "overlap",
+	}}
 	for _, d := range r.Datasets {
 		for _, c := range d.Comparisons {
-			rows.add(d.Corpus, d.Fraction, c.System, c.Baseline, c.Measure, c.Difference, c.Low, c.High, c.P, c.Corrected, c.Verdict, c.Caveat)
+			rows.add(d.Corpus, d.Fraction, c.System, c.Baseline, c.Measure,
+				c.Difference, c.Low, c.High, c.P, c.Corrected, c.Verdict, c.Caveat,
+				overlapCell(d, d.System(c.System), d.System(c.Baseline)))
 		}
 	}
 	return csv.NewWriter(out).WriteAll(rows)
 }
 
 func writeRuns(out io.Writer, r *analysis.Results) error {
-	rows := sheet{{"corpus", "fraction", "pipeline", "setting", "seed", "fold", "f1", "best_epoch", "epochs", "undertrained",
-		"training_seconds", "words_per_second", "memory_bytes", "model_bytes", "threads", "key"}}
+	rows := sheet{{
+		"corpus", "fraction", "pipeline", "setting", "seed", "fold", "f1", "best_epoch", "epochs", "undertrained",
+		"training_seconds", "words_per_second", "memory_bytes", "model_bytes", "threads", "key", "overlap",
+	}}
 	for _, d := range r.Datasets {
 		for _, s := range d.Systems {
 			for _, run := range s.Runs {
-				rows.add(d.Corpus, d.Fraction, s.Name, run.Choice, run.Spec.Seed, run.Fold, run.F1, run.BestEpoch, len(run.Curve), run.Undertrained,
-					run.Cost.TrainingSeconds, run.Cost.WordsPerSecond, run.Cost.MemoryBytes, run.Cost.ModelBytes, run.Machine.Threads, run.Key)
+				rows.add(d.Corpus, d.Fraction, s.Name, run.Choice, run.Spec.Seed, run.Fold,
+					run.F1, run.BestEpoch, len(run.Curve), run.Undertrained,
+					run.Cost.TrainingSeconds, run.Cost.WordsPerSecond, run.Cost.MemoryBytes, run.Cost.ModelBytes,
+					run.Machine.Threads, run.Key, overlapCell(d, s))
 			}
 		}
 	}

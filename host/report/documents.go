@@ -10,16 +10,8 @@ import (
 	"github.com/evoke-nlp/evoke/host/analysis"
 )
 
-// Unfinished says which runs the results lack, or nothing if they are whole.
-func Unfinished(r *analysis.Results) string {
-	if len(r.Missing) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("These results are not whole: %d run(s) have not finished, such as %s.", len(r.Missing), r.Missing[0])
-}
-
-func mapped(cells []string, f func(string) string) []string {
-	out := make([]string, len(cells))
+func mapped[From, To any](cells []From, f func(From) To) []To {
+	out := make([]To, len(cells))
 	for i, cell := range cells {
 		out[i] = f(cell)
 	}
@@ -38,7 +30,7 @@ func markdown(text string) string {
 func writeMarkdown(out io.Writer, r *analysis.Results) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "# %s\n", markdown(r.Title))
-	if warning := Unfinished(r); warning != "" {
+	for _, warning := range Warnings(r) {
 		fmt.Fprintf(&text, "\n%s\n", markdown(warning))
 	}
 	for _, d := range r.Datasets {
@@ -52,7 +44,8 @@ func writeMarkdown(out io.Writer, r *analysis.Results) error {
 			for i, row := range t.Rows {
 				fmt.Fprintf(&text, "| %s |\n", strings.Join(mapped(row, markdown), " | "))
 				if i == 0 {
-					fmt.Fprintf(&text, "|%s%s\n", strings.Repeat(" --- |", t.Text), strings.Repeat(" ---: |", len(row)-t.Text))
+					fmt.Fprintf(&text, "|%s%s\n",
+						strings.Repeat(" --- |", t.Text), strings.Repeat(" ---: |", len(row)-t.Text))
 				}
 			}
 		}
@@ -65,7 +58,8 @@ func writeMarkdown(out io.Writer, r *analysis.Results) error {
 var latexEscapes = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "_", `\_`, "%", `\%`,
 	"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
-	"[", "{[}", "]", "{]}", "*", "{*}", "±", `$\pm$`, "†", `$\dagger$`, "–", "--", "²", `\textsuperscript{2}`, "⁻", `\textsuperscript{--}`,
+	"[", "{[}", "]", "{]}", "*", "{*}", "±", `$\pm$`, "†", `$\dagger$`, "–", "--",
+	"²", `\textsuperscript{2}`, "⁻", `\textsuperscript{--}`,
 )
 
 const shrinkToFit = `\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}`
@@ -76,6 +70,7 @@ func writeLaTeX(out io.Writer, r *analysis.Results) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%% %s\n%% These tables need \\usepackage{booktabs,graphicx}.\n", latex(r.Title))
 	for _, d := range r.Datasets {
+		warnings := strings.Join(slices.Concat(unfinished(r), datasetWarnings(d)), " ")
 		for _, t := range slices.Concat(headline(d), details(r, d)) {
 			fmt.Fprintf(&text, "\n\\begin{table*}\n\\centering\\small\n%s{%%\n\\begin{tabular}{%s%s}\n\\toprule\n",
 				shrinkToFit, strings.Repeat("l", t.Text), strings.Repeat("r", len(t.Rows[0])-t.Text))
@@ -89,7 +84,8 @@ func writeLaTeX(out io.Writer, r *analysis.Results) error {
 					text.WriteString("\\midrule\n")
 				}
 			}
-			fmt.Fprintf(&text, "\\bottomrule\n\\end{tabular}}\n\\caption{%s}\n\\end{table*}\n", latex(strings.TrimSpace(fmt.Sprintf("%s: %s. %s %s", d.Name, t.Title, t.Note, Unfinished(r)))))
+			caption := strings.TrimSpace(fmt.Sprintf("%s: %s. %s %s", d.Name, t.Title, t.Note, warnings))
+			fmt.Fprintf(&text, "\\bottomrule\n\\end{tabular}}\n\\caption{%s}\n\\end{table*}\n", latex(caption))
 		}
 	}
 	_, err := io.WriteString(out, text.String())

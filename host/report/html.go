@@ -22,14 +22,15 @@ var (
 	script string
 )
 
-// recipes returns the distinct pipelines of a system's runs, as text.
-func recipes(s *analysis.System) (texts []string, err error) {
+// pipelineSettings returns the distinct pipelines of a system's runs, as text.
+func pipelineSettings(s *analysis.System) (texts []string, err error) {
 	for _, run := range s.Runs {
 		var text strings.Builder
 		encoder := json.NewEncoder(&text)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false) // the template does
-		if err := encoder.Encode(map[string]any{"pipeline": run.Spec.Pipeline, "outside_plugins": run.Spec.Code}); err != nil {
+		settings := map[string]any{"pipeline": run.Spec.Pipeline, "host": run.Spec.Host, "plugins": run.Spec.Code}
+		if err := encoder.Encode(settings); err != nil {
 			return nil, err
 		}
 		if !slices.Contains(texts, text.String()) {
@@ -50,16 +51,9 @@ func machines(r *analysis.Results) (names []string) {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-func fractionPlots(r *analysis.Results) (plots []*linePlot) {
-	for i, d := range r.Datasets {
-		if i > 0 && r.Datasets[i-1].Corpus == d.Corpus {
-			continue
-		}
-		if p := fractionPlot(r, d.Corpus); p != nil {
-			plots = append(plots, p)
-		}
-	}
-	return plots
+// hasVerdicts reports whether anything is compared. If not, the page opens with the scores.
+func hasVerdicts(r *analysis.Results) bool {
+	return slices.ContainsFunc(r.Datasets, func(d *analysis.Dataset) bool { return len(d.Comparisons) > 0 })
 }
 
 type verdictView struct{ Class, Verdict, Evidence string }
@@ -67,22 +61,34 @@ type verdictView struct{ Class, Verdict, Evidence string }
 func verdicts(d *analysis.Dataset) (views []verdictView) {
 	for _, c := range d.Compared(analysis.F1) {
 		verdict, evidence := Sentence(c)
-		views = append(views, verdictView{class(c.Verdict), verdict, evidence})
+		views = append(views, verdictView{verdictClasses[c.Verdict], verdict, evidence})
 	}
 	return views
 }
 
 func writeHTML(out io.Writer, r *analysis.Results) error {
 	sum := sha256.Sum256([]byte(script))
+	policy := "default-src 'none'; style-src 'unsafe-inline'; " +
+		"script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	page, err := template.New("report.html").Funcs(template.FuncMap{
-		"about": About, "unfinished": Unfinished, "verdicts": verdicts, "headline": headline, "details": details,
-		"differencePlot": differencePlot, "scorePlot": scorePlot, "epochPlot": epochPlot, "fractionPlots": fractionPlots,
-		"recipes": recipes, "machines": machines,
-		"style":  func() template.CSS { return template.CSS(style) },
-		"script": func() template.JS { return template.JS(script) },
-		"policy": func() string {
-			return "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-		},
+		"about":            About,
+		"warnings":         Warnings,
+		"hasVerdicts":      hasVerdicts,
+		"verdicts":         verdicts,
+		"headline":         headline,
+		"details":          details,
+		"fitToPage":        fitToPage,
+		"unbreakable":      unbreakable,
+		"differencePlot":   differencePlot,
+		"scorePlot":        scorePlot,
+		"epochPlot":        epochPlot,
+		"fractionPlots":    fractionPlots,
+		"pipelineSettings": pipelineSettings,
+		"machines":         machines,
+		"add":              func(a, b int) int { return a + b },
+		"style":            func() template.CSS { return template.CSS(style) },
+		"script":           func() template.JS { return template.JS(script) },
+		"policy":           func() string { return policy },
 	}).ParseFS(templates, "page/*.html")
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +14,9 @@ type Table struct {
 	Title, Note string
 	// Text is how many of the first columns hold text. The others hold numbers.
 	Text int
-	Rows [][]string
+	// Pipelines is how many of the last columns are headed by a pipeline's name.
+	Pipelines int
+	Rows      [][]string
 }
 
 func (t *Table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
@@ -66,11 +67,14 @@ func name(s *analysis.System) string {
 
 // About says what a dataset's scores are over.
 func About(d *analysis.Dataset) string {
-	unit, where := "triggers", map[string]string{
-		"test":             "the test set",
-		"dev":              "the dev set, which also chose the epochs and any settings, so that they are a little too high",
-		"cross-validation": fmt.Sprintf("%d folds of cross-validation", len(d.Checksums)),
-	}[d.ScoredOn]
+	where := "the test set"
+	switch d.ScoredOn {
+	case "dev":
+		where = "the dev set, which also chose the epochs and any settings, so that they are a little too high"
+	case "cross-validation":
+		where = fmt.Sprintf("%d folds of cross-validation", len(d.Checksums))
+	}
+	unit := "triggers"
 	if d.ByWord {
 		unit = "words of triggers"
 	}
@@ -78,17 +82,23 @@ func About(d *analysis.Dataset) string {
 	for _, n := range d.Types {
 		total += n
 	}
-	return fmt.Sprintf("Scores are on %s: %d %s in %d documents.", where, total, unit, d.Documents)
+	about := fmt.Sprintf("Scores are on %s: %d %s in %d documents.", where, total, unit, d.Documents)
+	if d.FromRoot {
+		about += " The folder named as train holds other splits too, which were not trained on."
+	}
+	return about
 }
 
 // Scores returns the main table of a dataset.
 func Scores(d *analysis.Dataset) *Table {
-	t := &Table{Title: "Scores", Text: 1, Note: "Classification, in percent: the mean ± the standard deviation between seeds. " +
-		"Identification ignores the type. Settings counts those that the pipeline got to try on dev."}
+	t := &Table{Title: "Scores", Text: 1}
+	t.Note = "Classification, in percent: the mean ± the standard deviation between seeds. " +
+		"Identification ignores the type. Settings counts those that the pipeline got to try on dev."
+	measures := []string{analysis.Precision, analysis.Recall, analysis.F1, analysis.MacroF1, analysis.Identification}
 	t.add("Pipeline", "Precision", "Recall", "F1", "Macro F1", "Identification F1", "Seeds", "Settings")
 	for _, s := range d.Systems {
 		row := []string{name(s)}
-		for _, measure := range []string{analysis.Precision, analysis.Recall, analysis.F1, analysis.MacroF1, analysis.Identification} {
+		for _, measure := range measures {
 			row = append(row, spread(s.Measures[measure], 1))
 		}
 		t.add(append(row, fmt.Sprint(s.Seeds), measured(float64(len(s.Tried)), "%.0f"))...)
@@ -105,8 +115,9 @@ func measured(value float64, format string) string {
 
 // Costs returns the table of what each pipeline took.
 func Costs(d *analysis.Dataset) *Table {
-	t := &Table{Title: "Cost", Text: 1, Note: "The mean of a run. Memory is the most that its processes had allocated together in training, " +
-		"not counting libraries or a GPU's. Times depend on what else the machine was doing."}
+	t := &Table{Title: "Cost", Text: 1}
+	t.Note = "The mean of a run. Memory is the most that its processes had allocated together in training, " +
+		"not counting libraries or a GPU's. Times depend on what else the machine was doing."
 	t.add("Pipeline", "Training (s)", "Tagging (words/s)", "Memory (MB)", "Model (MB)")
 	for _, s := range d.Systems {
 		t.add(s.Name, measured(s.Cost.TrainingSeconds, "%.1f"), measured(s.Cost.WordsPerSecond, "%.0f"),
@@ -116,14 +127,35 @@ func Costs(d *analysis.Dataset) *Table {
 }
 
 func differences(d *analysis.Dataset) *Table {
-	t := &Table{Title: "Differences in F1", Text: 3, Note: "For variants of the baseline, this is the ablation table. " +
-		"The verdict follows the corrected p, which allows for all the comparisons in the experiment; the interval does not."}
+	t := &Table{Title: "Differences in F1", Text: 3}
+	t.Note = "For variants of the baseline, this is the ablation table. " +
+		"The verdict follows the corrected p, which allows for all the comparisons in the experiment; " +
+		"the interval does not."
 	t.add("Pipeline", "Against", "Verdict", "F1", "Difference", "95% interval", "p", "Corrected p")
 	for _, c := range d.Compared(analysis.F1) {
-		t.add(c.System, c.Baseline, cmp.Or(map[analysis.Verdict]string{analysis.Higher: "better", analysis.Lower: "worse"}[c.Verdict], string(c.Verdict)), percent(d.System(c.System).Measures[analysis.F1].Mean),
-			signed(c.Difference, 1), interval(c), pValue(c.P), pValue(c.Corrected))
+		f1 := d.System(c.System).Measures[analysis.F1].Mean
+		t.add(c.System, c.Baseline, verdictWithReason(c),
+			percent(f1), signed(c.Difference, 1), interval(c), pValue(c.P), pValue(c.Corrected))
 	}
 	return t
+}
+
+// verdictWords spells a verdict on F1, for which higher is better.
+func verdictWords(v analysis.Verdict) string {
+	switch v {
+	case analysis.Higher:
+		return "better"
+	case analysis.Lower:
+		return "worse"
+	}
+	return string(v)
+}
+
+func verdictWithReason(c *analysis.Comparison) string {
+	if c.Verdict == analysis.NoVerdict {
+		return verdictWords(c.Verdict) + ": " + c.Caveat
+	}
+	return verdictWords(c.Verdict)
 }
 
 func interval(c *analysis.Comparison) string {
@@ -132,14 +164,16 @@ func interval(c *analysis.Comparison) string {
 
 // Sentence gives the verdict on F1 in plain words, and then its evidence.
 func Sentence(c *analysis.Comparison) (verdict, evidence string) {
-	verdict = fmt.Sprintf(map[analysis.Verdict]string{
-		analysis.Higher: "%s is better than %s.", analysis.Lower: "%s is worse than %s.",
-		analysis.Unclear: "%s cannot be told apart from %s.", analysis.NoVerdict: "No verdict on %s against %s.",
-	}[c.Verdict], c.System, c.Baseline)
 	evidence = fmt.Sprintf("%s F1 (95%% interval %s)", signed(c.Difference, 1), interval(c))
-	if c.Verdict != analysis.NoVerdict {
-		evidence += ", corrected p " + strings.Replace("= "+pValue(c.Corrected), "= <", "<", 1)
+	switch c.Verdict {
+	case analysis.NoVerdict:
+		return fmt.Sprintf("No verdict on %s against %s: %s.", c.System, c.Baseline, c.Caveat), evidence + "."
+	case analysis.Unclear:
+		verdict = fmt.Sprintf("%s cannot be told apart from %s.", c.System, c.Baseline)
+	default:
+		verdict = fmt.Sprintf("%s is %s than %s.", c.System, verdictWords(c.Verdict), c.Baseline)
 	}
+	evidence += ", corrected p " + strings.Replace("= "+pValue(c.Corrected), "= <", "<", 1)
 	if c.Verdict == analysis.Unclear && (c.Low > 0 || c.High < 0) {
 		evidence += "; among so many comparisons, one such may be chance"
 	}
@@ -150,7 +184,8 @@ func Sentence(c *analysis.Comparison) (verdict, evidence string) {
 }
 
 func grids(d *analysis.Dataset) *Table {
-	t := &Table{Title: "Settings tried", Text: 3, Note: "Each grid is chosen by its mean dev F1 over seeds, in cross-validation for each fold by itself."}
+	t := &Table{Title: "Settings tried", Text: 3}
+	t.Note = "Each grid is chosen by its mean dev F1 over seeds, in cross-validation for each fold by itself."
 	t.add("Pipeline", "Setting", "Chosen", "Dev F1")
 	for _, s := range d.Systems {
 		for _, trial := range s.Tried {

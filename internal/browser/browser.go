@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 )
@@ -24,7 +25,9 @@ type Page struct {
 // Open loads a page.
 func Open(t *testing.T, url string) *Page {
 	// The sandbox cannot start as root, and the pages are the tests' own.
-	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox, chromedp.WSURLReadTimeout(2*time.Minute))...)
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.NoSandbox, chromedp.WSURLReadTimeout(2*time.Minute))
+	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	p := &Page{t: t, ctx: ctx}
@@ -63,8 +66,18 @@ func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 // Want checks the value of a script, as a string.
 func (p *Page) Want(script, want string) {
 	p.t.Helper()
-	if got, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("String("+script+")")); err != nil || got != want {
+	got, err := chromedp.Run(p.ctx, chromedp.Evaluate[string]("String("+script+")"))
+	if err != nil || got != want {
 		p.t.Errorf("%s: %v\n got %q\nwant %q", script, err, got, want)
+	}
+}
+
+// Media makes the page use the styles of a medium, such as "print".
+func (p *Page) Media(medium string) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: medium})
+	if err != nil {
+		p.t.Fatal(err)
 	}
 }
 
