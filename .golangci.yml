@@ -22,8 +22,19 @@ linters:
         sdk:
           files: ["${base-path}/sdk/**", "${base-path}/internal/wire/**", "!$test"]
           list-mode: lax
-          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/internal/wire, github.com/evoke-nlp/evoke/internal/usage]
+          allow:
+            - github.com/evoke-nlp/evoke/core
+            - github.com/evoke-nlp/evoke/sdk
+            - github.com/evoke-nlp/evoke/internal/wire
+            - github.com/evoke-nlp/evoke/internal/usage
+            - github.com/evoke-nlp/evoke/internal/fetch
+            - github.com/evoke-nlp/evoke/internal/install
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: sdk imports only core}]
+        downloads:
+          files: ["${base-path}/internal/fetch/**", "${base-path}/internal/install/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/evoke-nlp/evoke/core]
+          deny: [{pkg: github.com/evoke-nlp/evoke, desc: the downloader and the installer import only core}]
         components:
           files: ["${base-path}/annotators/**", "${base-path}/extractors/**", "${base-path}/discriminators/**", "!$test"]
           list-mode: lax
@@ -36,7 +47,13 @@ linters:
         host:
           files: ["${base-path}/host/**", "!$test"]
           list-mode: lax
-          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/internal/wire, github.com/evoke-nlp/evoke/internal/usage]
+          allow:
+            - github.com/evoke-nlp/evoke/core
+            - github.com/evoke-nlp/evoke/sdk
+            - github.com/evoke-nlp/evoke/host
+            - github.com/evoke-nlp/evoke/internal/wire
+            - github.com/evoke-nlp/evoke/internal/usage
+            - github.com/evoke-nlp/evoke/internal/fetch
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: the host knows no plugin by name}]
         cmd:
           files: ["${base-path}/cmd/**", "!$test"]

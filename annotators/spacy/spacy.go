@@ -6,9 +6,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -38,41 +36,30 @@ func (program) New(map[string]any) (core.Component, error) {
 
 // Command takes the Python that EVOKE_SPACY_PYTHON names, or else installs one.
 func (program) Command(ctx context.Context) ([]string, error) {
-	interpreter := os.Getenv("EVOKE_SPACY_PYTHON")
+	interpreter := cache.EnvPath("EVOKE_SPACY_PYTHON")
 	if interpreter == "" {
-		dir, err := cache.Ensure(ctx, "spacy-3.8", func(dir string) error {
-			if err := install(ctx, dir); err != nil {
-				return fmt.Errorf("cannot install spaCy; check the network, put micromamba, mamba or conda on PATH, or name in "+
-					"EVOKE_SPACY_PYTHON a Python that has spacy 3.8, en_core_web_sm, grpcio and protobuf: %w", err)
-			}
-			return nil
-		})
+		dir, err := cache.Install(ctx, "spacy-3.8", recipe)
 		if err != nil {
 			return nil, err
 		}
-		interpreter = filepath.Join(dir, "bin", "python")
+		interpreter = interpreterIn(dir)
 	}
 	return python.Command(ctx, interpreter, source)
 }
 
-func install(ctx context.Context, dir string) error {
-	if conda := cache.Conda(dir, "python=3.12", "spacy=3.8", "spacy-model-en_core_web_sm=3.8.0", "grpcio", "protobuf"); conda != nil {
-		core.Say(ctx, "installing spaCy 3.8 and en_core_web_sm from conda-forge with %s (0.5 GB) into %s", filepath.Base(conda[0]), dir)
-		return cache.Run(ctx, conda...)
-	}
-	if _, err := exec.LookPath("python3"); err != nil {
-		return errors.New("there is neither conda nor python3")
-	}
-	core.Say(ctx, "installing spaCy 3.8 and en_core_web_sm with pip (0.3 GB) into %s", dir)
-	interpreter := filepath.Join(dir, "bin", "python")
-	for _, command := range [][]string{
-		{"python3", "-m", "venv", dir},
-		{interpreter, "-m", "pip", "install", "--quiet", "spacy==3.8.*", "grpcio", "protobuf"},
-		{interpreter, "-m", "spacy", "download", "--direct", "en_core_web_sm-3.8.0"},
-	} {
-		if err := cache.Run(ctx, command...); err != nil {
-			return err
-		}
-	}
-	return nil
+func interpreterIn(dir string) string { return filepath.Join(dir, "bin", "python") }
+
+var recipe = cache.Recipe{
+	Name: "spaCy 3.8 and en_core_web_sm",
+	Conda: cache.Packages{
+		Names: []string{"python=3.12", "spacy=3.8", "spacy-model-en_core_web_sm=3.8.0", "grpcio", "protobuf"},
+		Size:  "0.5 GB",
+	},
+	Venv:      cache.Packages{Names: []string{"spacy==3.8.*", "grpcio", "protobuf"}, Size: "0.3 GB"},
+	AfterVenv: []string{"-m", "spacy", "download", "--direct", "en_core_web_sm-3.8.0"},
+	Check: func(dir string) error {
+		_, err := os.Stat(interpreterIn(dir))
+		return err
+	},
+	Otherwise: "name in EVOKE_SPACY_PYTHON a Python that has spacy 3.8, en_core_web_sm, grpcio and protobuf",
 }

@@ -62,7 +62,8 @@ func call(op string, args []any) (tensors []Tensor, ints []int) {
 	check(op, native.Call(operator(op), unsafe.SliceData(in), int64(len(in)), &results, &count))
 	for out := unsafe.Slice(results, count); len(out) > 0; out = out[2:] {
 		if out[0] == tagTensor {
-			tensors, scoped = append(tensors, Tensor{out[1]}), append(scoped, out[1])
+			tensors = append(tensors, Tensor{out[1]})
+			scoped = append(scoped, out[1])
 		} else {
 			ints = append(ints, int(out[1]))
 		}

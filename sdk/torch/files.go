@@ -30,15 +30,27 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	f := &File{path: path}
-	if f.mapped, err = syscall.Mmap(int(source.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE); err == nil {
-		if err = protect(func() { f.tensors, err = safetensors.Deserialize(f.mapped); Fail(err) }); err != nil {
-			err = errors.Join(err, f.Close())
-		}
+	f.mapped, err = syscall.Mmap(int(source.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
+	if err == nil {
+		err = f.readHeader()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is cut short or is not a safetensors file (%.100w); get it again", path, err)
 	}
 	return f, nil
+}
+
+// readHeader closes the file if it fails.
+func (f *File) readHeader() error {
+	err := protect(func() { // the library panics on some damage
+		tensors, err := safetensors.Deserialize(f.mapped)
+		Fail(err)
+		f.tensors = tensors
+	})
+	if err != nil {
+		return errors.Join(err, f.Close())
+	}
+	return nil
 }
 
 // Close releases the file. Tensors read from it stay valid.

@@ -3,7 +3,7 @@ package torch
 import (
 	"runtime"
 
-	"github.com/klauspost/cpuid/v2"
+	"github.com/evoke-nlp/evoke/sdk/torch/internal/hardware"
 )
 
 // Precision is that in which matrix products are taken. Their results are float32.
@@ -11,18 +11,18 @@ type Precision string
 
 // The precisions.
 const (
-	Full  Precision = "float32"
-	Half  Precision = "bfloat16"
-	Bytes Precision = "int8"
+	Float32Precision  Precision = "float32"
+	BFloat16Precision Precision = "bfloat16"
+	Int8Precision     Precision = "int8"
 )
 
-// Speeds reports whether a device has instructions that make a precision worth its loss.
-func (p Precision) Speeds(device Device) bool {
+// IsFastOn reports whether a device has instructions that make a precision worth its loss.
+func (p Precision) IsFastOn(device Device) bool {
 	switch p {
-	case Half:
-		return device != CPU || cpuid.CPU.Has(cpuid.AVX512BF16) || cpuid.CPU.Has(cpuid.AMXBF16)
-	case Bytes:
-		return device == CPU && cpuid.CPU.Has(cpuid.AVX2) && runtime.GOOS == "linux"
+	case BFloat16Precision:
+		return device != CPU || hardware.CPU.BFloat16
+	case Int8Precision:
+		return device == CPU && hardware.CPU.Vectors >= hardware.AVX2 && runtime.GOOS == "linux"
 	}
 	return true
 }
@@ -33,7 +33,7 @@ type Frozen struct {
 	precision    Precision
 	packed       bool
 	weight, bias Tensor
-	// In bytes, each row of the weight has a step and a zero point, and its sum.
+	// In int8, each row of the weight has a step and a zero point, and its sum.
 	steps, zeros, sums Tensor
 }
 
@@ -41,23 +41,27 @@ type Frozen struct {
 func Freeze(weight, bias Tensor, precision Precision) *Frozen {
 	f := &Frozen{precision: precision}
 	Scope(func() Tensor {
-		weight, f.bias = weight.Detach(), bias.Detach().Keep()
+		weight = weight.Detach()
+		f.bias = bias.Detach().Keep()
 		out, in := weight.Shape()[0], weight.Shape()[1]
 		switch {
-		case precision == Bytes:
+		case precision == Int8Precision:
 			// Seven bits, since without VNNI the sum of two products of bytes must fit in sixteen.
 			steps := Call("clamp_min", Call("amax", Call("abs", weight), []int{1}), 1e-20).Scale(1. / 63)
 			rounded := Call("round", Call("div.Tensor", weight, steps.Reshape(out, 1)))
-			f.steps, f.zeros, f.sums = steps.Keep(), Zeros(out).As(Int64).Keep(), Call("sum.dim_IntList", rounded, []int{1}).Mul(steps).Keep()
+			f.steps = steps.Keep()
+			f.zeros = Zeros(out).As(Int64).Keep()
+			f.sums = Call("sum.dim_IntList", rounded, []int{1}).Mul(steps).Keep()
 			weight = Call("onednn::qlinear_prepack", rounded.As(Int8), nil)
-		case precision == Half:
+		case precision == BFloat16Precision:
 			weight = weight.As(BFloat16)
-		case weight.suitsKernels() && cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3):
+		case weight.suitsKernels() && hardware.CPU.Vectors >= hardware.AVX2:
 			width := CallInts("evoke::panel_width")[0]
 			if out%width != 0 {
 				weight = Call("constant_pad_nd", weight, []int{0, 0, 0, width - out%width})
 			}
-			f.packed, weight = true, Call("contiguous", Call("transpose.int", weight.Reshape(-1, width, in), 1, 2))
+			f.packed = true
+			weight = Call("contiguous", Call("transpose.int", weight.Reshape(-1, width, in), 1, 2))
 		}
 		f.weight = weight.Keep()
 		return Tensor{}
@@ -83,16 +87,21 @@ func (f *Frozen) Apply(x Tensor, gelu bool) Tensor {
 	padded := (rows + step - 1) / step * step
 	return Scope(func() Tensor {
 		switch {
-		case f.precision == Bytes:
+		case f.precision == Int8Precision:
 			q := CallAll("evoke::quantise", x, padded)
-			product := Call("onednn::qlinear_pointwise", q[0], 1.0, 0, f.weight, f.steps, f.zeros, nil, 1.0, 0, Float32, "none", noScalars{}, "")
+			product := Call("onednn::qlinear_pointwise",
+				q[0], 1.0, 0, // the input, with its step and zero point
+				f.weight, f.steps, f.zeros, nil, // no bias
+				1.0, 0, Float32, // the output's step, zero point and type
+				"none", noScalars{}, "") // no activation
 			return Call("evoke::dequantise", product, q[1], f.sums, f.bias, gelu)
-		case f.precision == Half && x.Device() == CPU:
+		case f.precision == BFloat16Precision && x.Device() == CPU:
 			CallAll("evoke::use_onednn", true)
 			defer CallAll("evoke::use_onednn", false)
-			product := Call("linear", Call("constant_pad_nd", x.As(BFloat16), []int{0, 0, 0, padded - rows}), f.weight)
+			input := Call("constant_pad_nd", x.As(BFloat16), []int{0, 0, 0, padded - rows})
+			product := Call("linear", input, f.weight)
 			x = Call("narrow", product, 0, 0, rows).As(Float32).Add(f.bias)
-		case f.precision == Half:
+		case f.precision == BFloat16Precision:
 			x = Call("linear", x.As(BFloat16), f.weight).As(Float32).Add(f.bias)
 		default:
 			x = Call("linear", x, f.weight, f.bias)

@@ -1,10 +1,6 @@
 package torch
 
-import (
-	"sync"
-
-	"github.com/klauspost/cpuid/v2"
-)
+import "github.com/evoke-nlp/evoke/sdk/torch/internal/hardware"
 
 // The layers here run Evoke's own kernels for float32 on the CPU, and libtorch's
 // otherwise. The results agree to rounding.
@@ -13,14 +9,12 @@ func (t Tensor) suitsKernels() bool { return t.Device() == CPU && t.DType() == F
 
 // ownProducts says whether Evoke's matrix products beat libtorch's. MKL does not use
 // AVX-512 on AMD's processors, and runs at under half their speed.
-var ownProducts = sync.OnceValue(func() bool {
-	return cpuid.CPU.VendorID == cpuid.AMD && cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ)
-})
+var ownProducts = hardware.CPU.AMD && hardware.CPU.Vectors == hardware.AVX512
 
 // Linear returns t [N, In] times the transpose of weight [Out, In], plus bias [Out]
 // unless it is the zero tensor.
 func (t Tensor) Linear(weight, bias Tensor) Tensor {
-	if ownProducts() && t.suitsKernels() && len(t.Shape()) == 2 {
+	if ownProducts && t.suitsKernels() && len(t.Shape()) == 2 {
 		return Call("evoke::linear", t, weight, bias)
 	}
 	return Call("linear", t, weight, bias)
@@ -58,7 +52,9 @@ func (t Tensor) paddedAttention(s *Sequences, heads int, dropout float64) Tensor
 	return s.Padded(t, func(x, present Tensor) Tensor {
 		b, l := x.Shape()[0], x.Shape()[1]
 		qkv := CallAll("unbind.int", Call("permute", x.Reshape(b, l, 3, heads, -1), []int{2, 0, 3, 1, 4}))
-		return Call("transpose.int", Call("scaled_dot_product_attention", qkv[0], qkv[1], qkv[2], present.Reshape(b, 1, 1, l), dropout), 1, 2)
+		mask := present.Reshape(b, 1, 1, l)
+		attended := Call("scaled_dot_product_attention", qkv[0], qkv[1], qkv[2], mask, dropout)
+		return Call("transpose.int", attended, 1, 2)
 	})
 }
 

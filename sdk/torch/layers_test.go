@@ -18,6 +18,9 @@ func do(t testing.TB, f func()) {
 	}
 }
 
+// A productSize is that of a linear map and its input.
+type productSize struct{ rows, in, out int }
+
 func largest(x Tensor) float64 { return Call("max", Call("abs", x)).Float() }
 
 // agree compares two functions of the inputs, and their gradients. The second is
@@ -88,7 +91,9 @@ func TestRunningMaxEqualsLibtorch(t *testing.T) {
 func TestAttentionDropoutHasTheRightGradient(t *testing.T) {
 	do(t, func() {
 		s := NewSequences([]int{5, 19}, CPU)
-		x, direction, weight := Normal(1, 24, 24).Leaf(), Normal(1, 24, 24), Normal(1, 24, 8)
+		x := Normal(1, 24, 24).Leaf()
+		direction := Normal(1, 24, 24)
+		weight := Normal(1, 24, 8)
 		f := func(x Tensor) Tensor {
 			Seed(7, CPU)
 			return x.Attention(s, 2, 0.3)
@@ -128,7 +133,12 @@ func TestDropout(t *testing.T) {
 				neighbours++
 			}
 		}
-		for name, share := range map[string]float64{"all": dropped / n, "the next mask": twice / dropped, "neighbours": neighbours / dropped} {
+		shares := map[string]float64{
+			"all":           dropped / n,
+			"the next mask": twice / dropped,
+			"neighbours":    neighbours / dropped,
+		}
+		for name, share := range shares {
 			if math.Abs(share-rate) > 0.008 {
 				t.Errorf("%s: dropped %v, want %v", name, share, rate)
 			}
@@ -141,26 +151,33 @@ func TestDropout(t *testing.T) {
 
 // BenchmarkLinear sets Evoke's matrix products beside libtorch's, forward and backward.
 func BenchmarkLinear(b *testing.B) {
-	for _, size := range [][3]int{{477, 384, 1536}, {477, 1536, 384}, {477, 384, 384}, {477, 768, 3072}, {1400, 384, 1152}} {
+	sizes := []productSize{{477, 384, 1536}, {477, 1536, 384}, {477, 384, 384}, {477, 768, 3072}, {1400, 384, 1152}}
+	for _, size := range sizes {
 		for _, op := range []string{"evoke::linear", "linear"} {
 			for _, products := range []int{1, 3} {
 				b.Run(fmt.Sprint(op, size, products), func(b *testing.B) {
-					do(b, func() {
-						n, in, out := size[0], size[1], size[2]
-						x, w, g := Normal(1, n, in).Leaf(), Normal(1, out, in).Leaf(), Normal(1, n, out)
-						b.ResetTimer()
-						for range b.N {
-							Scope(func() Tensor {
-								if y := Call(op, x, w, nil); products == 3 {
-									Grad([]Tensor{y}, []Tensor{g}, []Tensor{x, w})
-								}
-								return Tensor{}
-							})
-						}
-						b.ReportMetric(float64(2*products*n*in*out*b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
-					})
+					do(b, func() { benchmarkProducts(b, op, size, products) })
 				})
 			}
 		}
 	}
+}
+
+// benchmarkProducts times the forward pass, which is one product, or both passes, which are three.
+func benchmarkProducts(b *testing.B, op string, size productSize, products int) {
+	x := Normal(1, size.rows, size.in).Leaf()
+	weight := Normal(1, size.out, size.in).Leaf()
+	gradient := Normal(1, size.rows, size.out)
+	b.ResetTimer()
+	for range b.N {
+		Scope(func() Tensor {
+			y := Call(op, x, weight, nil)
+			if products == 3 {
+				Grad([]Tensor{y}, []Tensor{gradient}, []Tensor{x, weight})
+			}
+			return Tensor{}
+		})
+	}
+	operations := 2 * products * size.rows * size.in * size.out * b.N
+	b.ReportMetric(float64(operations)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
 }

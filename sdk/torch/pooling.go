@@ -17,11 +17,14 @@ func (t Tensor) TwoSidedMax(lengths []int, inclusive bool) Tensor {
 			reversed = append(reversed, last-i)
 			switch {
 			case inclusive:
-				after, hasAfter = append(after, last-i), append(hasAfter, 1)
+				after = append(after, last-i)
+				hasAfter = append(hasAfter, 1)
 			case i+1 < n:
-				after, hasAfter = append(after, last-i-1), append(hasAfter, 1)
+				after = append(after, last-i-1)
+				hasAfter = append(hasAfter, 1)
 			default:
-				after, hasAfter = append(after, last), append(hasAfter, 0)
+				after = append(after, last)
+				hasAfter = append(hasAfter, 0)
 			}
 		}
 	}

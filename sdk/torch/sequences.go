@@ -20,9 +20,12 @@ type group struct {
 // NewSequences describes sequences of the lengths, one after another, on a device.
 func NewSequences(lengths []int, device Device) *Sequences {
 	s := &Sequences{lengths: lengths}
-	starts, order, total := make([]int, len(lengths)), make([]int, len(lengths)), 0
+	starts := make([]int, len(lengths))
+	order := make([]int, len(lengths))
+	total := 0
 	for i, n := range lengths {
-		starts[i], order[i] = total, i
+		starts[i] = total
+		order[i] = i
 		total += n
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return lengths[b] - lengths[a] })
@@ -31,7 +34,8 @@ func NewSequences(lengths []int, device Device) *Sequences {
 	if device != CPU {
 		free = 128
 	}
-	spread, gather := make([]int, 0, total), make([]int, total)
+	spread := make([]int, 0, total)
+	gather := make([]int, total)
 	for len(order) > 0 {
 		g := group{length: lengths[order[0]]}
 		var present []int
@@ -41,7 +45,8 @@ func NewSequences(lengths []int, device Device) *Sequences {
 				if j < n {
 					gather[start+j] = len(spread)
 				}
-				spread, present = append(spread, start+min(j, n-1)), append(present, max(0, n-j))
+				spread = append(spread, start+min(j, n-1))
+				present = append(present, max(0, n-j))
 			}
 			g.count++
 		}

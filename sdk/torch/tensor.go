@@ -1,10 +1,7 @@
 package torch
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"unsafe"
 )
 
@@ -25,24 +22,6 @@ const (
 	Bool     DType = 11
 	BFloat16 DType = 15
 )
-
-// A Device is "cpu" or "cuda:N".
-type Device string
-
-// CPU is where tensors are made.
-const CPU Device = "cpu"
-
-// Device returns the device for a choice of "auto", "cpu", "cuda" or "cuda:N".
-func (i Info) Device(choice string) (Device, error) {
-	if choice == "cpu" || i.GPUs == 0 && (choice == "auto" || choice == "") {
-		return CPU, nil
-	}
-	n, _ := strconv.Atoi(strings.TrimPrefix(choice, "cuda:")) // 0 unless given
-	if n >= i.GPUs {
-		return "", fmt.Errorf("there is no device %s (%s); use --device cpu, or name a CUDA build in EVOKE_LIBTORCH", choice, i)
-	}
-	return Device(fmt.Sprintf("cuda:%d", n)), nil
-}
 
 // FromBytes copies raw elements into a new tensor.
 func FromBytes(data []byte, dtype DType, shape ...int) Tensor {
@@ -66,13 +45,15 @@ func bytesOf[T any](values []T) []byte {
 
 // elements copies them into room, if they fit.
 func elements[T any](t Tensor, dtype DType, room []T) []T {
-	mark, count := len(scoped), 1
+	mark := len(scoped)
+	count := 1
 	for _, n := range t.Shape() {
 		count *= n
 	}
 	values := slices.Grow(room[:0], count)[:count]
 	plain := Call("contiguous", t.Detach().To(CPU).As(dtype))
-	check("reading a tensor", native.Copy(plain.handle, unsafe.Pointer(unsafe.SliceData(values)), int64(len(bytesOf(values))), 0))
+	memory := bytesOf(values)
+	check("copying out", native.Copy(plain.handle, unsafe.Pointer(unsafe.SliceData(memory)), int64(len(memory)), 0))
 	freeFrom(mark)
 	return values
 }
@@ -97,8 +78,8 @@ func (t Tensor) DType() DType { return DType(CallInts("evoke::dtype", t)[0]) }
 
 // Device returns where the tensor is.
 func (t Tensor) Device() Device {
-	if gpu := CallInts("evoke::gpu", t)[0]; gpu >= 0 {
-		return Device("cuda:" + strconv.Itoa(gpu))
+	if n := CallInts("evoke::gpu", t)[0]; n >= 0 {
+		return gpu(n)
 	}
 	return CPU
 }

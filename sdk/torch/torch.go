@@ -17,6 +17,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk/torch/internal/bridge"
 	"github.com/evoke-nlp/evoke/sdk/torch/internal/libtorch"
 )
@@ -25,6 +26,9 @@ import (
 type Info struct {
 	Version, Folder string
 	Threads, GPUs   int
+
+	whyNoGPU string // "" unless GPUs is 0 and one seems to be there
+	say      func(notice string)
 }
 
 func (i Info) String() string {
@@ -48,9 +52,20 @@ var (
 func Load(ctx context.Context) (Info, error) {
 	loading.Lock()
 	defer loading.Unlock()
-	if info := loaded.Load(); info != nil {
-		return *info, nil
+	if loaded.Load() == nil {
+		info, err := start(ctx)
+		if err != nil {
+			return Info{}, err
+		}
+		loaded.Store(&info)
 	}
+	info := *loaded.Load()
+	info.say = func(notice string) { core.Say(ctx, "%s", notice) }
+	return info, nil
+}
+
+// start loads libtorch, on a thread that then serves [Do].
+func start(ctx context.Context) (Info, error) {
 	lib, err := libtorch.Find(ctx, func() error { // better to fail before a long download
 		_, err := bridge.Compiler()
 		return err
@@ -62,14 +77,16 @@ func Load(ctx context.Context) (Info, error) {
 	started := make(chan error)
 	go func() {
 		runtime.LockOSThread()
-		var err error
-		if native, err = bridge.Open(ctx, lib); err == nil {
-			err = protect(func() {
-				check("start", native.Start(int64(runtime.GOMAXPROCS(0))))
-				info.Threads, info.GPUs = CallInts("evoke::threads")[0], CallInts("evoke::gpus")[0]
-			})
-		}
-		if started <- err; err != nil {
+		err := protect(func() {
+			opened, err := bridge.Open(ctx, lib)
+			Fail(err)
+			native = opened
+			check("start", native.Start(int64(runtime.GOMAXPROCS(0))))
+			info.Threads = CallInts("evoke::threads")[0]
+			info.GPUs = CallInts("evoke::gpus")[0]
+		})
+		started <- err
+		if err != nil {
 			return
 		}
 		for job := range work {
@@ -79,7 +96,9 @@ func Load(ctx context.Context) (Info, error) {
 	if err := <-started; err != nil {
 		return Info{}, err
 	}
-	loaded.Store(&info)
+	if info.GPUs == 0 {
+		info.whyNoGPU = readGPUSigns(lib).whyNoGPU()
+	}
 	return info, nil
 }
 
@@ -113,8 +132,10 @@ func Fail(err error) {
 func check(what, message string) {
 	if strings.Contains(message, "out of memory") || strings.Contains(message, "can't allocate memory") {
 		first, _, _ := strings.Cut(message, ". ")
-		Fail(fmt.Errorf("the memory ran out (%s); in training, raise training.accumulate, which splits each step and leaves its result the same; or use a smaller encoder or window", first))
-	} else if message != "" {
+		Fail(fmt.Errorf("the memory ran out (%s); in training, raise training.accumulate, "+
+			"which splits each step and leaves its result the same; or use a smaller encoder or window", first))
+	}
+	if message != "" {
 		Fail(fmt.Errorf("%s: %s", what, message))
 	}
 }
@@ -155,7 +176,8 @@ var threads int
 // Share sets how many threads libtorch uses from now on: all, or only a quarter of them.
 func Share(all bool) {
 	want := loaded.Load().Threads
-	if threads = cmp.Or(threads, want); !all {
+	threads = cmp.Or(threads, want)
+	if !all {
 		want = max(1, want/4)
 	}
 	if threads != want {
@@ -164,8 +186,8 @@ func Share(all bool) {
 	}
 }
 
-// Live returns how many tensors are held, for finding leaks.
-func Live() int { return CallInts("evoke::live")[0] }
+// LiveTensors returns how many tensors are held, for finding leaks.
+func LiveTensors() int { return CallInts("evoke::live")[0] }
 
 // Recording runs f with autograd on or off. It is on when [Do] begins.
 func Recording(on bool, f func()) {

@@ -39,11 +39,17 @@ func Open(ctx context.Context, folder string) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &Database{Lexicon: &Lexicon{RootVerbs: map[string]string{}}, synsets: map[string]*synset{}, senses: map[string][]string{}}
+	db := &Database{
+		Lexicon: &Lexicon{RootVerbs: map[string]string{}},
+		synsets: map[string]*synset{},
+		senses:  map[string][]string{},
+	}
 	for name, words := range map[string]*Words{"noun": &db.Nouns, "verb": &db.Verbs, "adj": &db.Adjectives} {
 		*words = Words{Lemmas: map[string]uint64{}, Irregular: map[string][]string{}}
 		err = errors.Join(err,
-			eachLine(filepath.Join(dir, "data."+name), func(fields []string) bool { return db.addSynset(name[:1], words, fields) }),
+			eachLine(filepath.Join(dir, "data."+name), func(fields []string) bool {
+				return db.addSynset(name[:1], words, fields)
+			}),
 			eachLine(filepath.Join(dir, name+".exc"), func(fields []string) bool {
 				words.Irregular[fields[0]] = append(words.Irregular[fields[0]], fields[1:]...)
 				return true
@@ -81,11 +87,14 @@ func (db *Database) addSynset(pos string, words *Words, fields []string) bool {
 	if err != nil || count == 0 || len(fields) < 5+2*int(count) {
 		return false
 	}
-	key, s := pos+fields[0], &synset{}
+	key := pos + fields[0]
+	s := &synset{}
 	for i := range int(count) {
 		word, _, _ := strings.Cut(strings.ToLower(fields[4+2*i]), "(") // an adjective may have a marker
-		if s.words = append(s.words, word); !strings.Contains(word, "_") {
-			words.Lemmas[word], db.senses[pos+word] = 0, append(db.senses[pos+word], key)
+		s.words = append(s.words, word)
+		if !strings.Contains(word, "_") {
+			words.Lemmas[word] = 0
+			db.senses[pos+word] = append(db.senses[pos+word], key)
 		}
 	}
 	fields = fields[4+2*count:]
@@ -110,7 +119,8 @@ func (db *Database) deriveRootVerbs() {
 	links := map[[2]string]int{}
 	for _, s := range db.synsets {
 		for _, d := range s.derivations {
-			if to := db.synsets[d.synset]; to != nil && min(d.word, d.verb) >= 0 && d.word < len(s.words) && d.verb < len(to.words) {
+			to := db.synsets[d.synset]
+			if to != nil && min(d.word, d.verb) >= 0 && d.word < len(s.words) && d.verb < len(to.words) {
 				links[[2]string{s.words[d.word], to.words[d.verb]}]++
 			}
 		}
@@ -120,7 +130,8 @@ func (db *Database) deriveRootVerbs() {
 		if len(verb) > len(word)+1 { // then it is the verb that is derived: woman, womanise
 			continue
 		}
-		if best := db.RootVerbs[word]; cmp.Or(links[[2]string{word, best}]-n, len(verb)-len(best), strings.Compare(verb, best)) < 0 {
+		best := db.RootVerbs[word]
+		if cmp.Or(links[[2]string{word, best}]-n, len(verb)-len(best), strings.Compare(verb, best)) < 0 {
 			db.RootVerbs[word] = verb
 		}
 	}

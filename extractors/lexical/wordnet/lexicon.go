@@ -26,7 +26,9 @@ type Words struct {
 
 // The regular endings, each followed by what replaces it.
 var (
-	nounEndings      = []string{"s", "", "ses", "s", "xes", "x", "zes", "z", "ches", "ch", "shes", "sh", "men", "man", "ies", "y"}
+	nounEndings = []string{
+		"s", "", "ses", "s", "xes", "x", "zes", "z", "ches", "ch", "shes", "sh", "men", "man", "ies", "y",
+	}
 	verbEndings      = []string{"s", "", "ies", "y", "es", "e", "es", "", "ed", "e", "ed", "", "ing", "e", "ing", ""}
 	adjectiveEndings = []string{"er", "e", "est", "e", "er", "", "est", ""}
 )

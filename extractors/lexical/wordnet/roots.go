@@ -13,9 +13,11 @@ type Count struct{ All, Events int }
 // ChooseRoots treats each noun or verb sub-hierarchy as a classifier that calls all its
 // words events, and makes the n with the best F-measure the lexicon's Roots.
 func (db *Database) ChooseRoots(words map[string]Count, n int) {
-	under, events := map[string]Count{}, 0
+	under := map[string]Count{}
+	events := 0
 	for word, c := range words {
-		word, events = strings.ToLower(word), events+c.Events
+		word = strings.ToLower(word)
+		events += c.Events
 		above := map[string]bool{}
 		for _, lemma := range db.Nouns.lemmasOf(word, nounEndings) {
 			db.climb(db.senses["n"+lemma], above)
@@ -28,7 +30,9 @@ func (db *Database) ChooseRoots(words map[string]Count, n int) {
 		}
 	}
 	f := func(key string) float64 { return 2 * float64(under[key].Events) / float64(under[key].All+events) }
-	roots := slices.SortedFunc(maps.Keys(under), func(a, b string) int { return cmp.Or(cmp.Compare(f(b), f(a)), cmp.Compare(a, b)) })
+	roots := slices.SortedFunc(maps.Keys(under), func(a, b string) int {
+		return cmp.Or(cmp.Compare(f(b), f(a)), cmp.Compare(a, b))
+	})
 	roots = roots[:min(n, len(roots))]
 	for _, key := range roots {
 		db.Roots = append(db.Roots, db.synsets[key].words[0]+"."+key)

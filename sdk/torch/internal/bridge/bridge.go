@@ -41,11 +41,14 @@ func Open(ctx context.Context, lib *libtorch.Installation) (*Bridge, error) {
 	var handle uintptr
 	for _, file := range append(lib.Libraries(), path) {
 		if handle, err = purego.Dlopen(file, purego.RTLD_LAZY|purego.RTLD_GLOBAL); err != nil {
-			return nil, fmt.Errorf("cannot load libtorch from %s: %w; name a working one in EVOKE_LIBTORCH, or empty Evoke's cache to have it installed again", lib.Root, err)
+			return nil, fmt.Errorf("cannot load libtorch from %s: %w; "+
+				"name a working one in EVOKE_LIBTORCH, or empty Evoke's cache to have it installed again",
+				lib.Root, err)
 		}
 	}
 	b := &Bridge{}
-	for name, function := range map[string]any{"start": &b.Start, "find": &b.Find, "call": &b.Call, "copy": &b.Copy, "free": &b.Free} {
+	functions := map[string]any{"start": &b.Start, "find": &b.Find, "call": &b.Call, "copy": &b.Copy, "free": &b.Free}
+	for name, function := range functions {
 		purego.RegisterLibFunc(function, handle, "evoke_"+name)
 	}
 	return b, nil

@@ -16,10 +16,11 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sys/cpu"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/internal/install"
 	"github.com/evoke-nlp/evoke/sdk/cache"
+	"github.com/evoke-nlp/evoke/sdk/torch/internal/hardware"
 	"github.com/evoke-nlp/evoke/sdk/torch/internal/libtorch"
 )
 
@@ -38,45 +39,53 @@ func Compiler() ([]string, error) {
 		}
 	}
 	return nil, fmt.Errorf("a C++20 compiler is needed once, to link Evoke to libtorch, and none is on PATH; " +
-		"install g++ 12 or later (Debian and Ubuntu: apt install g++; Fedora: dnf install gcc-c++), or name one in CXX")
+		"install g++ 12 or later (Debian and Ubuntu: apt install g++; Fedora: dnf install gcc-c++), " +
+		"or name one in CXX")
 }
 
-// vectorFlags selects the widest vectors that the processor has, or that libtorch's
-// own variable ATEN_CPU_CAPABILITY allows.
-func vectorFlags() []string {
-	switch limit := os.Getenv("ATEN_CPU_CAPABILITY"); {
-	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && limit != "avx2" && limit != "default":
-		return []string{"-mavx512f", "-mavx512dq", "-mfma", "-mprefer-vector-width=512"}
-	case cpu.X86.HasAVX2 && cpu.X86.HasFMA && limit != "default":
-		return []string{"-mavx2", "-mfma"}
-	}
-	return nil
+// vectorFlags holds the compiler's flags for each set of vector instructions.
+var vectorFlags = map[hardware.Vectors][]string{
+	hardware.AVX2:   {"-mavx2", "-mfma"},
+	hardware.AVX512: {"-mavx512f", "-mavx512dq", "-mfma", "-mprefer-vector-width=512"},
 }
 
-// build returns the path of the bridge for a libtorch, compiling it on first use.
+// build returns the path of the bridge for a libtorch. It compiles it on first use, and
+// again if it has been damaged since.
 func build(ctx context.Context, lib *libtorch.Installation) (string, error) {
 	names, err := fs.Glob(sources, "native/*")
 	if err != nil {
 		return "", err
 	}
 	hash := sha256.New()
-	_, _ = fmt.Fprintln(hash, lib.Root, lib.Version, runtime.GOARCH, vectorFlags()) // a hash never fails
+	hash.Write(fmt.Appendln(nil, lib.Root, lib.Version, runtime.GOARCH, vectorFlags[hardware.CPU.Vectors], names))
 	for _, name := range names {
 		text, _ := sources.ReadFile(name) // embedded
 		hash.Write(text)
 	}
-	dir, err := cache.Ensure(ctx, fmt.Sprintf("bridge-%x", hash.Sum(nil)[:8]), func(dir string) error {
+	folder := fmt.Sprintf("bridge-%x", hash.Sum(nil)[:8])
+	dir, err := cache.EnsureChecked(ctx, folder, verifyChecksum, func(dir string) error {
 		compiler, err := Compiler()
 		if err != nil {
 			return err
 		}
 		core.Say(ctx, "compiling the bridge to libtorch %s into %s (once, about half a minute)", lib.Version, dir)
 		if err := compile(ctx, compiler, lib, dir, names); err != nil {
-			return fmt.Errorf("cannot compile the bridge to libtorch %s; it needs g++ 12 or later, or a like compiler named in CXX: %w", lib.Version, err)
+			return fmt.Errorf("cannot compile the bridge to libtorch %s; "+
+				"it needs g++ 12 or later, or a like compiler named in CXX: %w", lib.Version, err)
 		}
-		return nil
+		return writeChecksum(dir)
 	})
 	return filepath.Join(dir, library), err
+}
+
+// compileFlags returns those for one source. The sources that include libtorch's headers are slow
+// to compile and do little themselves; the others are the kernels.
+func compileFlags(name string, lib *libtorch.Installation) []string {
+	flags := []string{"-std=c++20", "-fPIC"}
+	if slices.Contains([]string{"native/bridge.cpp", "native/frozen.cpp", "native/operators.cpp"}, name) {
+		return append(flags, "-O1", "-I"+lib.Include(), "-I"+filepath.Join(lib.Include(), "torch/csrc/api/include"))
+	}
+	return slices.Concat(flags, []string{"-O3", "-ffp-contract=fast"}, vectorFlags[hardware.CPU.Vectors])
 }
 
 func compile(ctx context.Context, compiler []string, lib *libtorch.Installation, dir string, names []string) error {
@@ -90,21 +99,17 @@ func compile(ctx context.Context, compiler []string, lib *libtorch.Installation,
 		if filepath.Ext(name) != ".cpp" {
 			continue
 		}
-		flags := append([]string{"-O3", "-ffp-contract=fast"}, vectorFlags()...)
-		if slices.Contains([]string{"native/bridge.cpp", "native/frozen.cpp", "native/operators.cpp"}, name) { // these see libtorch
-			flags = []string{"-O1", "-I" + lib.Include(), "-I" + filepath.Join(lib.Include(), "torch/csrc/api/include")}
-		}
 		source := filepath.Join(dir, name)
-		link = append(link, source+".o")
-		group.Go(func() error {
-			return cache.Run(compiling, slices.Concat(compiler, flags, []string{"-std=c++20", "-fPIC", "-c", source, "-o", source + ".o"})...)
-		})
+		object := source + ".o"
+		link = append(link, object)
+		command := slices.Concat(compiler, compileFlags(name, lib), []string{"-c", source, "-o", object})
+		group.Go(func() error { return install.Run(compiling, command...) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	link = append(link, "-L"+lib.Lib(), "-Xlinker", "-rpath", "-Xlinker", lib.Lib(), "-ltorch_cpu", "-lc10")
-	if err := cache.Run(ctx, slices.Concat(compiler, link)...); err != nil {
+	if err := install.Run(ctx, slices.Concat(compiler, link)...); err != nil {
 		return err
 	}
 	return os.RemoveAll(filepath.Join(dir, "native"))

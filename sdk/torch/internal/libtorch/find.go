@@ -2,6 +2,7 @@
 package libtorch
 
 import (
+	"debug/elf"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,12 +26,36 @@ func (in *Installation) Include() string { return filepath.Join(in.Root, "includ
 // Libraries returns the shared libraries to load, in order.
 func (in *Installation) Libraries() []string {
 	var files []string
-	for _, name := range []string{"libtorch_global_deps", "libtorch"} { // the latter brings in CUDA, if built with it
+	for _, name := range []string{"libtorch_global_deps", "libtorch"} { // the latter brings in any CUDA
 		if path := sharedLibrary(in.Root, name); path != "" {
 			files = append(files, path)
 		}
 	}
 	return files
+}
+
+// HasCUDA reports whether it is built with CUDA.
+func (in *Installation) HasCUDA() bool { return sharedLibrary(in.Root, "libtorch_cuda") != "" }
+
+// checkLibraries finds a library that is cut short, which would kill the process that loaded it.
+// An ELF file ends with its table of sections, so reading that table is enough.
+func (in *Installation) checkLibraries() error {
+	for _, name := range []string{"libtorch_global_deps", "libtorch", "libtorch_cpu", "libtorch_cuda", "libc10"} {
+		path := sharedLibrary(in.Root, name)
+		if filepath.Ext(path) != ".so" {
+			continue
+		}
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = elf.NewFile(f)
+		f.Close()
+		if err != nil {
+			return fmt.Errorf("%s is cut short or damaged (%w)", path, err)
+		}
+	}
+	return nil
 }
 
 func sharedLibrary(root, name string) string {
@@ -64,16 +89,27 @@ func In(dir string) (*Installation, error) {
 		if sharedLibrary(root, "libtorch") == "" {
 			continue
 		}
-		header, _ := os.ReadFile(filepath.Join(root, "include/torch/headeronly/version.h")) // absent from old releases
-		m := versionPattern.FindStringSubmatch(string(header))
-		if m != nil {
-			major, _ := strconv.Atoi(m[1]) // digits
-			minor, _ := strconv.Atoi(m[2])
-			if major > 2 || major == 2 && minor >= oldestMinor {
-				return &Installation{Root: root, Version: m[1] + "." + m[2] + "." + m[3]}, nil
-			}
+		version := readVersion(root)
+		if version == "" {
+			return nil, fmt.Errorf("the libtorch in %s is older than 2.%d, or has no headers", root, oldestMinor)
 		}
-		return nil, fmt.Errorf("the libtorch in %s is older than 2.%d, or has no headers", root, oldestMinor)
+		in := &Installation{Root: root, Version: version}
+		return in, in.checkLibraries()
 	}
 	return nil, fmt.Errorf("there is no libtorch in %s", dir)
+}
+
+// readVersion returns a libtorch's version, or "" if it is too old.
+func readVersion(root string) string {
+	header, _ := os.ReadFile(filepath.Join(root, "include/torch/headeronly/version.h")) // absent from old releases
+	m := versionPattern.FindStringSubmatch(string(header))
+	if m == nil {
+		return ""
+	}
+	major, _ := strconv.Atoi(m[1]) // digits
+	minor, _ := strconv.Atoi(m[2])
+	if major < 2 || major == 2 && minor < oldestMinor {
+		return ""
+	}
+	return m[1] + "." + m[2] + "." + m[3]
 }
