@@ -1,10 +1,8 @@
 package dmbert
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/evoke-nlp/evoke/sdk/learn"
 	"github.com/evoke-nlp/evoke/sdk/pretrained"
 	"github.com/evoke-nlp/evoke/sdk/torch"
 )
@@ -47,72 +45,14 @@ func (b *bert) encode(in *input, segment, training bool, dropout float64) torch.
 	})
 	for _, l := range b.layers {
 		h = torch.Scope(func() torch.Tensor {
-			attended := l.attended.apply(l.qkv.apply(h, training, false).Attention(windows, b.config.Heads, dropout), training, false)
+			qkv := l.qkv.apply(h, training, false)
+			attended := l.attended.apply(qkv.Attention(windows, b.config.Heads, dropout), training, false)
 			x := attended.Dropout(dropout).AddNorm(h, l.attendedNorm.weight, l.attendedNorm.bias, b.config.Epsilon)
 			fed := l.contract.apply(l.expand.apply(x, training, true), training, false)
 			return fed.Dropout(dropout).AddNorm(x, l.outNorm.weight, l.outNorm.bias, b.config.Epsilon)
 		})
 	}
 	return h
-}
-
-// newBERT reads the embeddings and the first layers of a checkpoint into w. Unless it
-// is to be trained, it keeps its linear maps only in the form for tagging.
-func newBERT(w *learn.Weights, checkpoint *pretrained.Checkpoint, layers int, precision torch.Precision, trained bool) *bert {
-	config := checkpoint.Config
-	b := &bert{config: config, device: w.Device}
-	checkpoint.Weights(func(get pretrained.Getter) {
-		// read stacks the weights of the modules, so that Q, K and V take one product.
-		read := func(shape []int, suffix string, modules ...string) (s stored) {
-			s.value = torch.Scope(func() torch.Tensor {
-				var parts []torch.Tensor
-				for _, module := range modules {
-					s.names, parts = append(s.names, module+suffix), append(parts, get(module+suffix, shape...))
-				}
-				return torch.Cat(0, parts...).To(w.Device)
-			})
-			return s
-		}
-		add := func(role learn.Role, shape []int, suffix string, modules ...string) torch.Tensor {
-			s := read(shape, suffix, modules...)
-			s.value = w.Add(s.names[0], role, s.value)
-			b.stored = append(b.stored, s)
-			return s.value
-		}
-		linear := func(out, in int, modules ...string) *linear {
-			l := &linear{precision: precision}
-			torch.Scope(func() torch.Tensor {
-				if trained {
-					l.affine = affine{add(learn.Decaying, []int{out, in}, ".weight", modules...), add(learn.Plain, []int{out}, ".bias", modules...)}
-				} else {
-					l.frozen = torch.Freeze(read([]int{out, in}, ".weight", modules...).value, read([]int{out}, ".bias", modules...).value, precision)
-				}
-				return torch.Tensor{}
-			})
-			b.linears = append(b.linears, l)
-			return l
-		}
-		H := config.Hidden
-		norm := func(module string) affine {
-			return affine{add(learn.Plain, []int{H}, ".LayerNorm.weight", module), add(learn.Plain, []int{H}, ".LayerNorm.bias", module)}
-		}
-		b.words.table = w.Add(pretrained.WordEmbeddings, learn.Fixed, get(pretrained.WordEmbeddings, config.Vocabulary, H))
-		b.positions = add(learn.Plain, []int{config.Positions, H}, ".weight", "embeddings.position_embeddings")
-		b.segments = add(learn.Plain, nil, ".weight", "embeddings.token_type_embeddings")
-		b.norm = norm("embeddings")
-		for i := range layers {
-			at := fmt.Sprintf("encoder.layer.%d.", i)
-			b.layers = append(b.layers, layer{
-				qkv:          linear(H, H, at+"attention.self.query", at+"attention.self.key", at+"attention.self.value"),
-				attended:     linear(H, H, at+"attention.output.dense"),
-				attendedNorm: norm(at + "attention.output"),
-				expand:       linear(config.Intermediate, H, at+"intermediate.dense"),
-				contract:     linear(H, config.Intermediate, at+"output.dense"),
-				outNorm:      norm(at + "output"),
-			})
-		}
-	})
-	return b
 }
 
 // export returns the weights by their names in a checkpoint.

@@ -21,7 +21,7 @@ var Plugin = sdk.Semantic[dmbert]{
 }
 
 type dmbert struct {
-	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"a BERT's or a RoBERTa's name on huggingface.co, or its folder"`
+	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"a BERT's or a RoBERTa's name or name@revision on huggingface.co, or its folder"`
 	Pooling   string  `toml:"pooling" default:"dynamic" choices:"dynamic,inclusive,none" help:"Eq. (1), Eq. (1) with the piece on both sides, or the piece's own vector alone"`
 	OwnVector bool    `toml:"own_vector" default:"true" help:"put the piece's own vector beside the pooled one"`
 	Separator bool    `toml:"separator" default:"true" help:"end the input with [SEP]"`
@@ -40,19 +40,26 @@ func (x *dmbert) Prepare(ctx context.Context) error {
 	if err := x.Extractor.Prepare(ctx); err != nil {
 		return err
 	}
-	if err := x.open(ctx, x.Model); err != nil {
+	if err := x.open(ctx); err != nil {
 		return err
 	}
 	core.Say(ctx, "found the encoder %s in %s", x.Model, x.checkpoint.WeightsPath)
 	return nil
 }
 
-// open reads a checkpoint, and settles the options that depend on it.
-func (x *dmbert) open(ctx context.Context, model string) (err error) {
-	if x.checkpoint, err = pretrained.Open(ctx, model); err != nil {
+// open reads the checkpoint that the options name.
+func (x *dmbert) open(ctx context.Context) error {
+	checkpoint, err := pretrained.Open(ctx, x.Model)
+	if err != nil {
 		return err
 	}
-	config := x.checkpoint.Config
+	return x.use(checkpoint, x.Model)
+}
+
+// use takes a checkpoint, and settles the options that depend on it.
+func (x *dmbert) use(checkpoint *pretrained.Checkpoint, model string) error {
+	x.checkpoint = checkpoint
+	config := checkpoint.Config
 	if x.Layer == 0 {
 		x.Layer = config.Layers
 	}
@@ -69,7 +76,7 @@ func (x *dmbert) open(ctx context.Context, model string) (err error) {
 }
 
 func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
-	if err := x.open(ctx, x.Model); err != nil {
+	if err := x.open(ctx); err != nil {
 		return err
 	}
 	tokenizer := x.checkpoint.Tokenizer
@@ -81,10 +88,11 @@ func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.Traini
 	}
 	return x.Begin(ctx, setting, func() {
 		precision := torch.Precision(x.Precision)
-		if precision == torch.Bytes || precision == torch.Half && x.Device == torch.CPU {
-			torch.Fail(fmt.Errorf("it cannot train in %s on %s; train in float32, and then run: evoke quantize", precision, x.Device))
+		if precision == torch.Int8Precision || precision == torch.BFloat16Precision && x.Device == torch.CPU {
+			torch.Fail(fmt.Errorf("it cannot train in %s on %s; train in float32, and then run: evoke quantize",
+				precision, x.Device))
 		}
-		x.bert = newBERT(&x.Weights, x.checkpoint, x.Layer, precision, true)
+		x.bert = x.loadBERT(precision, true)
 		x.bert.words.learnRows(&x.Weights, used)
 		if x.Device != torch.CPU {
 			core.Say(ctx, "training the encoder on %s", x.Device)
@@ -98,16 +106,20 @@ func (x *dmbert) Save(_ context.Context, dir string) error {
 }
 
 func (x *dmbert) Load(ctx context.Context, setting core.Setting, dir string) error {
-	if err := x.open(ctx, dir); err != nil {
+	checkpoint, err := pretrained.OpenSaved(dir)
+	if err != nil {
+		return err
+	}
+	if err := x.use(checkpoint, dir); err != nil {
 		return err
 	}
 	return x.Begin(ctx, setting, func() {
 		precision := torch.Precision(x.Precision)
-		if !precision.Speeds(x.Device) {
+		if !precision.IsFastOn(x.Device) {
 			core.Say(ctx, "this %s has no fast %s, so the encoder runs in float32", x.Device, precision)
-			precision = torch.Full
+			precision = torch.Float32Precision
 		}
-		x.bert = newBERT(&x.Weights, x.checkpoint, x.Layer, precision, false)
+		x.bert = x.loadBERT(precision, false)
 	})
 }
 

@@ -36,7 +36,8 @@ func fitted(t *testing.T, options map[string]any) *dmbert {
 	}
 	x, err := sdk.Configure[dmbert](options)
 	if err == nil {
-		err = x.Fit(t.Context(), core.Setting{Device: os.Getenv("EVOKE_TEST_DEVICE")}, &core.TrainingSet{Sentences: batchOf("the men").Sentences})
+		setting := core.Setting{Device: os.Getenv("EVOKE_TEST_DEVICE")}
+		err = x.Fit(t.Context(), setting, &core.TrainingSet{Sentences: batchOf("the men").Sentences})
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -120,7 +121,7 @@ func TestTrainingLeaksNoTensors(t *testing.T) {
 			err = x.Step(t.Context(), core.Step{Rate: 0.01, Scale: 0.5})
 		}
 		if err == nil {
-			err = torch.Do(func() { live = append(live, torch.Live()) })
+			err = torch.Do(func() { live = append(live, torch.LiveTensors()) })
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -137,7 +138,7 @@ func TestTrainingInBFloat16FollowsFloat32(t *testing.T) {
 	batch.Training = true
 	var values [2][]float32
 	var norms [2]float64
-	for i, precision := range []torch.Precision{torch.Full, torch.Half} {
+	for i, precision := range []torch.Precision{torch.Float32Precision, torch.BFloat16Precision} {
 		x := fitted(t, map[string]any{"dropout": 0})
 		for _, l := range x.bert.linears {
 			l.precision = precision
@@ -168,7 +169,8 @@ func TestRoBERTaEqualsStoredTransformers(t *testing.T) {
 	}
 	x := fitted(t, map[string]any{"model": tiny.Path("roberta"), "pooling": "none"})
 	text := strings.Join(want.Words, " ")
-	if ids := cutWindows(batchOf(text), x.checkpoint.Tokenizer, x.Window, true).ids; !slices.Equal(ids[1:len(ids)-1], want.IDs) {
+	ids := cutWindows(batchOf(text), x.checkpoint.Tokenizer, x.Window, true).ids
+	if !slices.Equal(ids[1:len(ids)-1], want.IDs) {
 		t.Fatalf("the pieces are %v, want %v", ids, want.IDs)
 	}
 	if off := largestDifference(extract(t, x, text).Values, want.States); off > 1e-5 {
@@ -182,10 +184,11 @@ func TestRoBERTaEqualsStoredTransformers(t *testing.T) {
 func TestAnotherArchitectureIsRefusedByName(t *testing.T) {
 	dir := t.TempDir()
 	x, err := sdk.Configure[dmbert](map[string]any{"model": dir})
-	if err := errors.Join(err, os.WriteFile(dir+"/config.json", []byte(`{"model_type": "xlm-roberta"}`), 0o666)); err != nil {
+	config := []byte(`{"model_type": "xlm-roberta"}`)
+	if err := errors.Join(err, os.WriteFile(dir+"/config.json", config, 0o666)); err != nil {
 		t.Fatal(err)
 	}
-	if err := x.open(t.Context(), dir); err == nil || !strings.Contains(err.Error(), `its architecture is "xlm-roberta"`) {
+	if err := x.open(t.Context()); err == nil || !strings.Contains(err.Error(), `its architecture is "xlm-roberta"`) {
 		t.Errorf("got %v", err)
 	}
 }

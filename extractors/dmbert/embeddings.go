@@ -36,7 +36,8 @@ func (e *embeddings) lookup(ids []int) torch.Tensor {
 			rows[i], isLearnt[i] = row, 1
 		}
 	}
-	return torch.Call("where.self", e.indices(isLearnt).As(torch.Bool).Reshape(-1, 1), e.learnt.Rows(e.indices(rows)), pretrained)
+	mask := e.indices(isLearnt).As(torch.Bool).Reshape(-1, 1)
+	return torch.Call("where.self", mask, e.learnt.Rows(e.indices(rows)), pretrained)
 }
 
 // whole returns the table with the learnt rows in their places.

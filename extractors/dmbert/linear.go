@@ -20,7 +20,7 @@ func (l *linear) apply(x torch.Tensor, training, gelu bool) torch.Tensor {
 		fallthrough
 	case !training:
 		return l.frozen.Apply(x, gelu)
-	case l.precision == torch.Half: // as autocast does: the weights and their updates stay float32
+	case l.precision == torch.BFloat16Precision: // as autocast does: the weights and their updates stay float32
 		x = x.As(torch.BFloat16).Linear(l.weight.As(torch.BFloat16), l.bias.As(torch.BFloat16))
 	default:
 		x = x.Linear(l.weight, l.bias)

@@ -20,10 +20,14 @@ func TestHiddenStatesEqualTransformers(t *testing.T) {
 	for _, text := range texts {
 		sentences = append(sentences, strings.Fields(text))
 	}
-	for _, model := range []string{"sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased", "FacebookAI/roberta-base"} {
+	models := []string{
+		"sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased", "FacebookAI/roberta-base",
+	}
+	for _, model := range models {
 		var states [][]float32
 		peer.Run(t, sentences, &states, "encoder.py", "states", model)
-		got, want := extract(t, fitted(t, map[string]any{"model": model, "pooling": "none"}), texts...).Values, slices.Concat(states...)
+		got := extract(t, fitted(t, map[string]any{"model": model, "pooling": "none"}), texts...).Values
+		want := slices.Concat(states...)
 		if len(got) != len(want) {
 			t.Fatalf("%s: %d values, want %d", model, len(got), len(want))
 		}

@@ -5,7 +5,6 @@
 package bpe
 
 import (
-	"container/heap"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,13 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+)
+
+// The files of a tokenizer. It needs the first, or else the other two.
+const (
+	JSONFile       = "tokenizer.json"
+	VocabularyFile = "vocab.json"
+	MergesFile     = "merges.txt"
 )
 
 // A Tokenizer holds a vocabulary and its merges.
@@ -31,15 +37,68 @@ type merge struct{ rank, id int }
 var letters = func() (letters [256]rune) {
 	next := rune(256)
 	for b := range rune(256) {
-		if letters[b] = b; b <= ' ' || b >= 0x7f && b <= 0xa0 || b == 0xad {
-			letters[b], next = next, next+1
+		letters[b] = b
+		if b <= ' ' || b >= 0x7f && b <= 0xa0 || b == 0xad {
+			letters[b] = next
+			next++
 		}
 	}
 	return letters
 }()
 
-// New makes a tokenizer from the contents of tokenizer.json.
-func New(data []byte) (*Tokenizer, error) {
+// New makes a tokenizer from the contents of its files, by name.
+func New(files map[string][]byte) (*Tokenizer, error) {
+	vocabulary, merges, err := read(files)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tokenizer{merges: map[[2]int]merge{}, pieces: map[int]string{}}
+	var missing error
+	id := func(piece string) int {
+		id, ok := vocabulary[piece]
+		if !ok {
+			missing = fmt.Errorf("the vocabulary has no %q", piece)
+		}
+		return id
+	}
+	t.Start = id("<s>")
+	t.End = id("</s>")
+	t.Unknown = id("<unk>")
+	for b, letter := range letters {
+		t.bytes[b] = id(string(letter))
+	}
+	for piece, id := range vocabulary {
+		t.pieces[id] = piece
+		t.Size = max(t.Size, id+1)
+	}
+	for rank, pair := range merges {
+		left, right, _ := strings.Cut(pair, " ")
+		t.merges[[2]int{id(left), id(right)}] = merge{rank, id(left + right)}
+	}
+	return t, missing
+}
+
+// read returns the vocabulary, and the merges in order, each as "left right".
+func read(files map[string][]byte) (vocabulary map[string]int, merges []string, err error) {
+	if files[JSONFile] != nil {
+		return readJSON(files[JSONFile])
+	}
+	if files[VocabularyFile] == nil || files[MergesFile] == nil {
+		return nil, nil, fmt.Errorf("it has neither %s nor both %s and %s", JSONFile, VocabularyFile, MergesFile)
+	}
+	if err := json.Unmarshal(files[VocabularyFile], &vocabulary); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", VocabularyFile, err)
+	}
+	for line := range strings.Lines(string(files[MergesFile])) {
+		pair := strings.TrimRight(line, "\r\n")
+		if pair != "" && !strings.HasPrefix(pair, "#version") {
+			merges = append(merges, pair)
+		}
+	}
+	return vocabulary, merges, nil
+}
+
+func readJSON(data []byte) (vocabulary map[string]int, merges []string, err error) {
 	var d struct {
 		Normalizer any
 		Splitter   struct{ Type string } `json:"pre_tokenizer"`
@@ -49,32 +108,15 @@ func New(data []byte) (*Tokenizer, error) {
 		}
 	}
 	if err := json.Unmarshal(data, &d); err != nil || d.Splitter.Type != "ByteLevel" || d.Normalizer != nil {
-		return nil, errors.Join(errors.New("it has no tokenizer.json that describes RoBERTa's byte-level tokenizer"), err)
+		return nil, nil, errors.Join(fmt.Errorf("%s does not describe RoBERTa's byte-level tokenizer", JSONFile), err)
 	}
-	t := &Tokenizer{merges: map[[2]int]merge{}, pieces: map[int]string{}}
-	var missing error
-	id := func(piece string) int {
-		id, ok := d.Model.Vocab[piece]
-		if !ok {
-			missing = fmt.Errorf("the vocabulary has no %q", piece)
-		}
-		return id
-	}
-	t.Start, t.End, t.Unknown = id("<s>"), id("</s>"), id("<unk>")
-	for b, letter := range letters {
-		t.bytes[b] = id(string(letter))
-	}
-	for piece, id := range d.Model.Vocab {
-		t.pieces[id], t.Size = piece, max(t.Size, id+1)
-	}
-	for rank, written := range d.Model.Merges {
+	for _, written := range d.Model.Merges {
 		if pair, ok := written.([]any); ok && len(pair) == 2 {
 			written = fmt.Sprint(pair[0], " ", pair[1])
 		}
-		left, right, _ := strings.Cut(fmt.Sprint(written), " ")
-		t.merges[[2]int{id(left), id(right)}] = merge{rank, id(left + right)}
+		merges = append(merges, fmt.Sprint(written))
 	}
-	return t, missing
+	return d.Model.Vocab, merges, nil
 }
 
 const space = `\t-\r\x85\p{Z}`
@@ -82,14 +124,19 @@ const space = `\t-\r\x85\p{Z}`
 // run is GPT-2's pattern, but for its look ahead after white space.
 var run = regexp.MustCompile(`^(?:'(?:s|t|re|ve|m|ll|d)| ?\pL+| ?\pN+| ?[^` + space + `\pL\pN]+|[` + space + `]+)`)
 
-// Pieces returns the ids of a word's pieces. A word spelt like a special token is an ordinary word.
-func (t *Tokenizer) Pieces(word string) (ids []int) {
+// Normalise returns the text as it is, since RoBERTa has no normaliser.
+func (*Tokenizer) Normalise(text string) string { return text }
+
+// Split returns the ids of a word's pieces. A word spelt like a special token is an ordinary word.
+func (t *Tokenizer) Split(word string) (ids []int) {
 	for rest := " " + strings.TrimPrefix(word, " "); rest != ""; {
 		end := len(run.FindString(rest))
-		if last, size := utf8.DecodeLastRuneInString(rest[:end]); unicode.IsSpace(last) && size < end && end < len(rest) {
+		last, size := utf8.DecodeLastRuneInString(rest[:end])
+		if unicode.IsSpace(last) && size < end && end < len(rest) {
 			end -= size // which goes with what follows
 		}
-		ids, rest = t.merge(ids, rest[:end]), rest[end:]
+		ids = t.merge(ids, rest[:end])
+		rest = rest[end:]
 	}
 	return ids
 }
@@ -105,66 +152,4 @@ func (t *Tokenizer) Piece(id int) string {
 		}
 	}
 	return strings.ToValidUTF8(strings.ReplaceAll(string(text), " ", "␣"), "\uFFFD")
-}
-
-// A candidate is a merge of the symbol at a place with the next.
-type candidate struct {
-	merge
-	at int
-}
-
-// candidates is a heap, with the earliest merge first, and of those the leftmost.
-type candidates []candidate
-
-func (c candidates) Len() int      { return len(c) }
-func (c candidates) Swap(i, j int) { c[i], c[j] = c[j], c[i] }
-func (c *candidates) Push(x any)   { *c = append(*c, x.(candidate)) }
-
-func (c candidates) Less(i, j int) bool {
-	return c[i].rank < c[j].rank || c[i].rank == c[j].rank && c[i].at < c[j].at
-}
-
-func (c *candidates) Pop() (last any) {
-	last, *c = (*c)[len(*c)-1], (*c)[:len(*c)-1]
-	return last
-}
-
-// merge appends the pieces of a run to ids.
-func (t *Tokenizer) merge(ids []int, run string) []int {
-	type symbol struct{ id, before, after int } // one that has been merged away has the id -1
-	symbols := make([]symbol, len(run))
-	for i := range symbols {
-		symbols[i] = symbol{t.bytes[run[i]], i - 1, i + 1}
-	}
-	mergeAt := func(at int) (m merge, ok bool) {
-		if at >= 0 && symbols[at].after < len(symbols) {
-			m, ok = t.merges[[2]int{symbols[at].id, symbols[symbols[at].after].id}]
-		}
-		return m, ok
-	}
-	var queue candidates
-	consider := func(at int) {
-		if m, ok := mergeAt(at); ok {
-			heap.Push(&queue, candidate{m, at})
-		}
-	}
-	for at := range symbols {
-		consider(at)
-	}
-	for len(queue) > 0 {
-		c := heap.Pop(&queue).(candidate)
-		if m, ok := mergeAt(c.at); !ok || m != c.merge { // one of the two has changed since
-			continue
-		}
-		s, gone := &symbols[c.at], &symbols[symbols[c.at].after]
-		if s.id, s.after, gone.id = c.id, gone.after, -1; s.after < len(symbols) {
-			symbols[s.after].before = c.at
-		}
-		consider(s.before)
-		consider(c.at)
-	}
-	for at := 0; at < len(symbols); at = symbols[at].after {
-		ids = append(ids, symbols[at].id)
-	}
-	return ids
 }

@@ -28,15 +28,20 @@ func TestPiecesEqualHuggingFace(t *testing.T) {
 			}
 		}
 	}
-	words := append(slices.Sorted(maps.Keys(seen)), "İstanbul", "ΟΔΟΣ", "naïve", "nai\u0308ve", "Straße", "東京で", "한국어", "👩‍👩‍👧", "🇫🇷",
-		"\ufeffdied", "a\u00a0b", "हिन्दी", "مَرْحَبًا", strings.Repeat("a", 100), strings.Repeat("é", 100), strings.Repeat("a", 101),
+	words := append(slices.Sorted(maps.Keys(seen)),
+		"İstanbul", "ΟΔΟΣ", "naïve", "nai\u0308ve", "Straße", "東京で", "한국어", "👩‍👩‍👧", "🇫🇷",
+		"\ufeffdied", "a\u00a0b", "हिन्दी", "مَرْحَبًا",
+		strings.Repeat("a", 100), strings.Repeat("é", 100), strings.Repeat("a", 101),
 		"it's", "IT'S", "'ll", "a  b", "a \t\n b ", " a", "1,000.5kg", strings.Repeat("=", 333))
 	for r := rune(0); r <= unicode.MaxRune; r++ { // every character of the planes in use, within a word
 		if utf8.ValidRune(r) && (r < 0x32400 || r>>12 == 0xe0 || r%4096 == 0) {
 			words = append(words, "a"+string(r)+"b")
 		}
 	}
-	for _, model := range []string{"sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased", "FacebookAI/roberta-base"} {
+	models := []string{
+		"sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased", "FacebookAI/roberta-base",
+	}
+	for _, model := range models {
 		checkpoint, err := pretrained.Open(t.Context(), model)
 		if err != nil {
 			t.Fatal(err)
@@ -49,7 +54,8 @@ func TestPiecesEqualHuggingFace(t *testing.T) {
 				want[i] = []int{checkpoint.Tokenizer.Unknown}
 			}
 			if got := checkpoint.Tokenizer.Pieces(word); !slices.Equal(got, want[i]) {
-				if wrong++; wrong <= 60 {
+				wrong++
+				if wrong <= 60 {
 					t.Errorf("%s: %+q gives %v, want %v", model, word, got, want[i])
 				}
 			}

@@ -1,6 +1,7 @@
 package pretrained
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/evoke-nlp/evoke/sdk/bpe"
@@ -12,27 +13,70 @@ type Tokenizer struct {
 	// Start and End are the ids of the tokens around a sentence. All ids are below Size.
 	Start, End, Unknown, Size int
 
-	splitter interface {
-		Pieces(word string) []int
-		Piece(id int) string
-	}
-	cache map[string][]int
+	splitter splitter
+	// Added tokens are looked for in a word as it is written, or once it is normalised.
+	written, normalised addedMatcher
+	addedSpellings      map[int]string
+	cache               map[string][]int
 }
 
-func newTokenizer(architecture string, files map[string][]byte) (*Tokenizer, error) {
-	if architecture == roberta {
-		t, err := bpe.New(files[wordpiece.JSONFile])
-		if err != nil {
-			return nil, err
-		}
-		return &Tokenizer{t.Start, t.End, t.Unknown, t.Size, t, map[string][]int{}}, nil
-	}
-	t, err := wordpiece.New(files)
+// A splitter is the tokenizer of one architecture, without its added tokens.
+type splitter interface {
+	Normalise(text string) string
+	Split(normalised string) []int
+	Piece(id int) string
+}
+
+// newTokenizer makes a tokenizer from the contents of its files. Added tokens that are not matched
+// count only as entries of WordPiece's vocabulary, as special ones do.
+func newTokenizer(architecture string, files map[string][]byte, matchAdded bool) (*Tokenizer, error) {
+	added, err := readAddedTokens(files)
 	if err != nil {
 		return nil, err
 	}
-	return &Tokenizer{t.Start, t.End, t.Unknown, t.Size, t, map[string][]int{}}, nil
+	var matched []addedToken
+	unmatched := map[string]int{}
+	for _, token := range added {
+		if matchAdded && !token.Special {
+			matched = append(matched, token)
+		} else if files[wordpiece.JSONFile] != nil {
+			unmatched[token.Content] = token.ID
+		}
+	}
+	t, err := newBareTokenizer(architecture, files, unmatched)
+	if err != nil {
+		return nil, err
+	}
+	t.cache = map[string][]int{}
+	t.addedSpellings = map[int]string{}
+	for _, token := range matched {
+		t.Size = max(t.Size, token.ID+1)
+		t.addedSpellings[token.ID] = token.Content
+		if token.Normalized {
+			t.normalised.add(t.splitter.Normalise(token.Content), token)
+		} else {
+			t.written.add(token.Content, token)
+		}
+	}
+	return t, nil
 }
+
+func newBareTokenizer(architecture string, files map[string][]byte, extra map[string]int) (*Tokenizer, error) {
+	if architecture == roberta {
+		s, err := bpe.New(files)
+		if err != nil {
+			return nil, err
+		}
+		return &Tokenizer{Start: s.Start, End: s.End, Unknown: s.Unknown, Size: s.Size, splitter: s}, nil
+	}
+	s, err := wordpiece.New(files, extra)
+	if err != nil {
+		return nil, err
+	}
+	return &Tokenizer{Start: s.Start, End: s.End, Unknown: s.Unknown, Size: s.Size, splitter: s}, nil
+}
+
+func (t *Tokenizer) hasAddedTokens() bool { return len(t.addedSpellings) > 0 }
 
 // Pieces returns the ids of a word's pieces, at least one, which the caller must not change.
 func (t *Tokenizer) Pieces(word string) []int {
@@ -42,8 +86,19 @@ func (t *Tokenizer) Pieces(word string) []int {
 		if len(t.cache) >= mostCached {
 			clear(t.cache)
 		}
-		ids = t.splitter.Pieces(word)
+		ids = t.split(word)
 		t.cache[strings.Clone(word)] = ids // so that it does not hold on to the word's document
+	}
+	return ids
+}
+
+// split gives a word that would have no pieces, such as a soft hyphen, the unknown piece.
+func (t *Tokenizer) split(word string) []int {
+	ids := t.written.split(word, func(part string) []int {
+		return t.normalised.split(t.splitter.Normalise(part), t.splitter.Split)
+	})
+	if len(ids) == 0 {
+		return []int{t.Unknown}
 	}
 	return ids
 }
@@ -51,7 +106,7 @@ func (t *Tokenizer) Pieces(word string) []int {
 // Spell returns a word's pieces for people to read.
 func (t *Tokenizer) Spell(word string) (pieces []string) {
 	for _, id := range t.Pieces(word) {
-		pieces = append(pieces, t.splitter.Piece(id))
+		pieces = append(pieces, cmp.Or(t.addedSpellings[id], t.splitter.Piece(id)))
 	}
 	return pieces
 }

@@ -1,14 +1,15 @@
 package pretrained
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/nlpodyssey/gopickle/pytorch"
-	"github.com/nlpodyssey/gopickle/types"
 
 	"github.com/evoke-nlp/evoke/sdk/torch"
 )
@@ -16,79 +17,105 @@ import (
 // WordEmbeddings is the name of the table of input embeddings.
 const WordEmbeddings = "embeddings.word_embeddings.weight"
 
+const (
+	safetensorsFile = "model.safetensors"
+	pickleFile      = "pytorch_model.bin"
+	// indexSuffix follows either name if the weights are in shards.
+	indexSuffix = ".index.json"
+)
+
+// A shard is an open file with some or all of the weights.
+type shard interface {
+	Has(name string) bool
+	Tensor(name string, shape ...int) torch.Tensor
+	Close() error
+}
+
+type weightsFormat struct {
+	file string
+	open func(path string) (shard, error)
+}
+
+// weightsFormats is in Transformers' order of preference.
+var weightsFormats = []weightsFormat{
+	{safetensorsFile, func(path string) (shard, error) { return torch.Open(path) }},
+	{pickleFile, func(path string) (shard, error) { return openStateDict(path) }},
+}
+
+func (c *Checkpoint) findWeights(locate locator) error {
+	var absence error
+	for _, format := range weightsFormats {
+		c.format = format
+		c.WeightsPath, absence = locate(format.file)
+		if !errors.Is(absence, fs.ErrNotExist) {
+			c.shards = []string{c.WeightsPath}
+			return absence
+		}
+		index, err := locate(format.file + indexSuffix)
+		if err == nil {
+			c.WeightsPath = index
+			c.shards, err = findShards(locate, index)
+			return err
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return fmt.Errorf("neither %s nor %s can be had, whole or in shards: %w", safetensorsFile, pickleFile, absence)
+}
+
+// findShards returns the paths of the files that an index lists.
+func findShards(locate locator, indexPath string) (paths []string, err error) {
+	data, err := os.ReadFile(indexPath)
+	if err != nil {
+		return nil, err
+	}
+	var index struct {
+		Files map[string]string `json:"weight_map"`
+	}
+	if err := json.Unmarshal(data, &index); err != nil || len(index.Files) == 0 {
+		return nil, errors.Join(fmt.Errorf("%s has no weight_map that lists the shards", indexPath), err)
+	}
+	for _, file := range slices.Compact(slices.Sorted(maps.Values(index.Files))) {
+		if !filepath.IsLocal(file) {
+			return nil, fmt.Errorf("%s lists %q, which is outside the checkpoint", indexPath, file)
+		}
+		path, err := locate(file)
+		if err != nil {
+			return nil, fmt.Errorf("a shard that %s lists cannot be had: %w", filepath.Base(indexPath), err)
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
 // A Getter returns a float32 copy of a weight, by its name in Hugging Face's
 // BertModel or RobertaModel. If a shape is given, the weight must have it.
 type Getter func(name string, shape ...int) torch.Tensor
 
-type store interface {
-	Has(name string) bool
-	Tensor(name string, shape ...int) torch.Tensor
-}
+// oldNames gives the names of checkpoints that were converted from TensorFlow.
+var oldNames = strings.NewReplacer("LayerNorm.weight", "LayerNorm.gamma", "LayerNorm.bias", "LayerNorm.beta")
 
 // Weights lends the checkpoint's weights to use. Call it inside [torch.Do].
 func (c *Checkpoint) Weights(use func(get Getter)) {
-	var s store
-	if filepath.Base(c.WeightsPath) == pickleFile {
-		s = unpickle(c.WeightsPath)
-	} else {
-		f, err := torch.Open(c.WeightsPath)
+	var shards []shard
+	for _, path := range c.shards {
+		s, err := c.format.open(path)
 		torch.Fail(err)
-		defer func() { torch.Fail(f.Close()) }()
-		s = f
+		defer func() { torch.Fail(s.Close()) }()
+		shards = append(shards, s)
 	}
-	prefix := c.Config.Type + "."
-	old := strings.NewReplacer("LayerNorm.weight", "LayerNorm.gamma", "LayerNorm.bias", "LayerNorm.beta")
+	prefix := c.Config.Type + "." // in a checkpoint that has a head
 	use(func(name string, shape ...int) torch.Tensor {
-		for _, stored := range []string{prefix + name, old.Replace(name), prefix + old.Replace(name)} {
-			if s.Has(stored) {
-				name = stored
+		old := oldNames.Replace(name)
+		for _, stored := range []string{prefix + name, prefix + old, name, old} {
+			for _, s := range shards {
+				if s.Has(stored) {
+					return s.Tensor(stored, shape...)
+				}
 			}
 		}
-		return s.Tensor(name, shape...)
-	})
-}
-
-// pickled is a state dictionary that torch.save wrote. Reading one runs none of its code.
-type pickled struct {
-	path string
-	dict interface{ Get(key any) (any, bool) }
-}
-
-func unpickle(path string) pickled {
-	loaded, err := pytorch.Load(path)
-	switch dict := loaded.(type) {
-	case *types.OrderedDict:
-		return pickled{path, dict}
-	case *types.Dict:
-		return pickled{path, dict}
-	}
-	torch.Fail(errors.Join(fmt.Errorf("%s is cut short or is not a state dictionary; get it again, or save it as safetensors", path), err))
-	return pickled{}
-}
-
-func (p pickled) Has(name string) bool {
-	_, ok := p.dict.Get(name)
-	return ok
-}
-
-func (p pickled) Tensor(name string, shape ...int) torch.Tensor {
-	entry, _ := p.dict.Get(name)
-	t, ok := entry.(*pytorch.Tensor)
-	if !ok || shape != nil && !slices.Equal(shape, t.Size) {
-		torch.Fail(fmt.Errorf("%s has no tensor %s of the shape %v", p.path, name, shape))
-	}
-	var values []float32
-	switch storage := t.Source.(type) {
-	case *pytorch.FloatStorage:
-		values = storage.Data
-	case *pytorch.HalfStorage:
-		values = storage.Data
-	case *pytorch.BFloat16Storage:
-		values = storage.Data
-	default:
-		torch.Fail(fmt.Errorf("%s: %s does not hold floating-point numbers", p.path, name))
-	}
-	return torch.Scope(func() torch.Tensor {
-		return torch.Call("contiguous", torch.Call("as_strided", torch.FromFloats(values, len(values)), t.Size, t.Stride, t.StorageOffset))
+		torch.Fail(fmt.Errorf("%s has no tensor %s", c.WeightsPath, name))
+		return torch.Tensor{}
 	})
 }

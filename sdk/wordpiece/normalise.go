@@ -56,7 +56,8 @@ func splitPunctuation(text string) []string {
 				if start < i {
 					parts = append(parts, field[start:i])
 				}
-				parts, start = append(parts, string(r)), i+len(string(r))
+				parts = append(parts, string(r))
+				start = i + len(string(r))
 			}
 		}
 		if start < len(field) {
@@ -77,14 +78,17 @@ func is(r rune, categories ...*unicode.RangeTable) bool {
 
 // moved holds the categories that some characters had in Unicode 8, and have left since.
 var moved = map[rune]*unicode.RangeTable{
-	0x166d: unicode.P, 0x111c9: unicode.P, 0x1734: unicode.Mn, 0x1885: unicode.Lo, 0x1886: unicode.Lo, 0xa9bd: unicode.Mc,
+	0x166d: unicode.P, 0x111c9: unicode.P, 0x1734: unicode.Mn,
+	0x1885: unicode.Lo, 0x1886: unicode.Lo, 0xa9bd: unicode.Mc,
 }
 
 var unicode8 = rangetable.Assigned("8.0.0")
 
 // ideographs are the characters that BERT makes words of their own.
 var ideographs = &unicode.RangeTable{
-	R16: []unicode.Range16{{Lo: 0x3400, Hi: 0x4dbf, Stride: 1}, {Lo: 0x4e00, Hi: 0x9fff, Stride: 1}, {Lo: 0xf900, Hi: 0xfaff, Stride: 1}},
+	R16: []unicode.Range16{
+		{Lo: 0x3400, Hi: 0x4dbf, Stride: 1}, {Lo: 0x4e00, Hi: 0x9fff, Stride: 1}, {Lo: 0xf900, Hi: 0xfaff, Stride: 1},
+	},
 	R32: []unicode.Range32{
 		{Lo: 0x20000, Hi: 0x2a6df, Stride: 1}, {Lo: 0x2a700, Hi: 0x2b81f, Stride: 1},
 		{Lo: 0x2b920, Hi: 0x2ceaf, Stride: 1}, {Lo: 0x2f800, Hi: 0x2fa1f, Stride: 1},

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/sugarme/tokenizer/model"
@@ -34,11 +35,7 @@ type Tokenizer struct {
 // description is the part of tokenizer.json that matters.
 type description struct {
 	Normalizer normaliser `json:"normalizer"`
-	Added      []struct {
-		ID      int    `json:"id"`
-		Content string `json:"content"`
-	} `json:"added_tokens"`
-	Model struct {
+	Model      struct {
 		Vocabulary model.Vocab `json:"vocab"`
 		Unknown    string      `json:"unk_token"`
 		Prefix     string      `json:"continuing_subword_prefix"`
@@ -46,29 +43,33 @@ type description struct {
 	} `json:"model"`
 }
 
-// New makes a tokenizer from the contents of its files, by name.
-func New(files map[string][]byte) (*Tokenizer, error) {
+// New makes a tokenizer from the contents of its files, by name. The extra pieces, with their ids,
+// join the vocabulary.
+func New(files map[string][]byte, extra map[string]int) (*Tokenizer, error) {
 	d, err := describe(files)
 	if err != nil {
 		return nil, err
 	}
 	vocabulary := d.Model.Vocabulary
-	for _, added := range d.Added {
-		vocabulary[added.Content] = added.ID
-	}
+	maps.Copy(vocabulary, extra)
 	t := &Tokenizer{normaliser: d.Normalizer}
 	unknown := cmp.Or(d.Model.Unknown, "[UNK]")
 	for piece, id := range map[string]*int{"[CLS]": &t.Start, "[SEP]": &t.End, unknown: &t.Unknown} {
-		var ok bool
-		if *id, ok = vocabulary[piece]; !ok {
+		found, ok := vocabulary[piece]
+		if !ok {
 			return nil, fmt.Errorf("the vocabulary has no %s", piece)
 		}
+		*id = found
 	}
 	for _, id := range vocabulary {
 		t.Size = max(t.Size, id+1)
 	}
-	t.pieces = wordpiece.NewWordPieceBuilder().Vocab(&vocabulary).UnkToken(unknown).
-		ContinuingSubwordPrefix(cmp.Or(d.Model.Prefix, "##")).MaxInputCharsPerWord(cmp.Or(d.Model.Longest, 100)).Build()
+	t.pieces = wordpiece.NewWordPieceBuilder().
+		Vocab(&vocabulary).
+		UnkToken(unknown).
+		ContinuingSubwordPrefix(cmp.Or(d.Model.Prefix, "##")).
+		MaxInputCharsPerWord(cmp.Or(d.Model.Longest, 100)).
+		Build()
 	return t, nil
 }
 
@@ -76,7 +77,8 @@ func describe(files map[string][]byte) (*description, error) {
 	d := &description{Normalizer: normaliser{Clean: true, Chinese: true, Lowercase: true}}
 	switch {
 	case files[JSONFile] != nil:
-		if err := json.Unmarshal(files[JSONFile], d); err != nil || d.Normalizer.Type != "BertNormalizer" || d.Model.Prefix == "" || d.Model.Vocabulary == nil {
+		err := json.Unmarshal(files[JSONFile], d)
+		if err != nil || d.Normalizer.Type != "BertNormalizer" || d.Model.Prefix == "" || d.Model.Vocabulary == nil {
 			return nil, errors.Join(fmt.Errorf("%s does not describe BERT's WordPiece tokenizer", JSONFile), err)
 		}
 	case files[VocabularyFile] != nil:
@@ -105,17 +107,26 @@ func describe(files map[string][]byte) (*description, error) {
 	return d, nil
 }
 
-// Pieces returns the ids of a word's pieces. A word that would have none, such as a soft
-// hyphen, gets the unknown piece. A word spelt like a special token is an ordinary word.
-func (t *Tokenizer) Pieces(word string) (ids []int) {
-	for _, part := range splitPunctuation(t.normaliser.apply(word)) {
+// Config returns the keys of tokenizer_config.json that make Transformers normalise as this tokenizer does.
+func (t *Tokenizer) Config() map[string]any {
+	return map[string]any{
+		"do_lower_case":          t.normaliser.Lowercase,
+		"tokenize_chinese_chars": t.normaliser.Chinese,
+		"strip_accents":          t.normaliser.Strip,
+	}
+}
+
+// Normalise cleans a text and, if the vocabulary is uncased, takes away its capitals and accents.
+func (t *Tokenizer) Normalise(text string) string { return t.normaliser.apply(text) }
+
+// Split returns the ids of a normalised word's pieces, which may be none. A word spelt like a
+// special token is an ordinary word.
+func (t *Tokenizer) Split(word string) (ids []int) {
+	for _, part := range splitPunctuation(word) {
 		pieces, _ := t.pieces.Tokenize(part) // fails only if the vocabulary has no unknown piece
 		for _, piece := range pieces {
 			ids = append(ids, piece.Id)
 		}
-	}
-	if ids == nil {
-		ids = []int{t.Unknown}
 	}
 	return ids
 }
