@@ -18,9 +18,10 @@ func (a *app) data() *cobra.Command {
 	}
 	var out, mirror string
 	get := &cobra.Command{
-		Use:     "get NAME",
-		Short:   "Download an open corpus",
-		Long:    "Download an open corpus from its source repository, check it, and lay out its splits:\n\n" + list.String(),
+		Use:   "get NAME",
+		Short: "Download an open corpus",
+		Long: "Download an open corpus from its source repository, check it, and lay out its splits:\n\n" +
+			list.String(),
 		Example: "  evoke data get mlee",
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -34,7 +35,11 @@ func (a *app) data() *cobra.Command {
 				return err
 			}
 			split := func(name string) string { return shellWord(filepath.Join(dir, name+d.Extension)) }
-			stdout.printf("\nNext:\n  evoke train %s --train %s --dev %s --out %s-model\n  evoke eval %[4]s-model %s\n", defaultPreset, split("train"), split("dev"), d.Name, split("test"))
+			model := d.Name + "-model"
+			stdout.printf("\nNext:\n")
+			stdout.printf("  evoke train %s --train %s --dev %s --out %s\n",
+				defaultPreset, split("train"), split("dev"), model)
+			stdout.printf("  evoke eval %s %s\n", model, split("test"))
 			return nil
 		},
 	}

@@ -35,7 +35,8 @@ var All = []Dataset{
 	},
 	{
 		Name: "mlee", About: "262 biomedical abstracts; 29 types",
-		Credit:     "Pyysalo, Ohta, Miwa, Cho, Tsujii and Ananiadou, Event extraction across multiple levels of biological organization (Bioinformatics, 2012)",
+		Credit: "Pyysalo, Ohta, Miwa, Cho, Tsujii and Ananiadou, " +
+			"Event extraction across multiple levels of biological organization (Bioinformatics, 2012)",
 		Licence:    "CC BY-NC-SA 3.0, so not for commercial use; the abstracts are from PubMed",
 		Repository: "P-KB-O/bio-ee-baseline", Commit: "b380919e092e40be3c81dfabd171cc8d9f2bb094",
 		place: placeMLEE, digest: "aa9ec4b5e3ba877ae28958c637f00faa0afc6beaac1ed85487a723ffd60a2aa5",
@@ -45,10 +46,7 @@ var All = []Dataset{
 		Credit:     "Sun et al., PHEE: A Dataset for Pharmacovigilance Event Extraction from Text (EMNLP 2022)",
 		Licence:    "MIT; the sentences are from published case reports",
 		Repository: "ZhaoyueSun/PHEE", Commit: "41489b08675d0b63a1eb7cd4f2d1946952833eb1", Extension: ".json",
-		place: func(file string) string {
-			return map[string]string{"LICENSE": "LICENSE", "data/eeqa/train.json": "train.json", "data/eeqa/dev.json": "dev.json", "data/eeqa/test.json": "test.json"}[file]
-		},
-		digest: "a6aba7a2fbe5061c49ce4779ed08bd62e7c940f59ce3f8a262e361b0c27735cb",
+		place: placePHEE, digest: "a6aba7a2fbe5061c49ce4779ed08bd62e7c940f59ce3f8a262e361b0c27735cb",
 	},
 }
 
@@ -56,16 +54,19 @@ var All = []Dataset{
 func Named(name string) (Dataset, error) {
 	var names []string
 	for _, d := range All {
-		if names = append(names, d.Name); strings.EqualFold(d.Name, name) {
+		if strings.EqualFold(d.Name, name) {
 			return d, nil
 		}
+		names = append(names, d.Name)
 	}
-	return Dataset{}, fmt.Errorf("there is no corpus %q to download%s\n  valid corpora: %s", name, core.Suggest(name, names), strings.Join(names, ", "))
+	return Dataset{}, fmt.Errorf("there is no corpus %q to download%s\n  valid corpora: %s",
+		name, core.Suggest(name, names), strings.Join(names, ", "))
 }
 
 // Terms returns the credit, the licence and the source, a line each.
 func (d Dataset) Terms() string {
-	return fmt.Sprintf("credit:  %s\nlicence: %s\nsource:  https://github.com/%s/tree/%s", d.Credit, d.Licence, d.Repository, d.Commit)
+	return fmt.Sprintf("credit:  %s\nlicence: %s\nsource:  https://github.com/%s/tree/%s",
+		d.Credit, d.Licence, d.Repository, d.Commit)
 }
 
 // placeLitBank goes by each book's number at Project Gutenberg, which starts its name.
@@ -87,9 +88,24 @@ func placeLitBank(file string) string {
 func placeMLEE(file string) string {
 	const root = "data/MLEE-1.0.2-rev1/"
 	dir, name := path.Split(file)
-	split, ok := map[string]string{root + "standoff/development/train/": "train/", root + "standoff/development/test/": "dev/", root + "standoff/test/test/": "test/"}[dir]
+	splits := map[string]string{
+		root + "standoff/development/train/": "train/",
+		root + "standoff/development/test/":  "dev/",
+		root + "standoff/test/test/":         "test/",
+	}
+	split, ok := splits[dir]
 	if !ok && file != root+"LICENSE" {
 		return ""
 	}
 	return split + name
+}
+
+func placePHEE(file string) string {
+	places := map[string]string{
+		"LICENSE":              "LICENSE",
+		"data/eeqa/train.json": "train.json",
+		"data/eeqa/dev.json":   "dev.json",
+		"data/eeqa/test.json":  "test.json",
+	}
+	return places[file]
 }

@@ -9,87 +9,116 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/internal/fetch"
+	"github.com/evoke-nlp/evoke/sdk/cache"
 )
 
 // GitHub serves a commit's archive at /OWNER/REPOSITORY/tar.gz/COMMIT.
 const GitHub = "https://codeload.github.com"
 
+// These bound an archive, packed or not, and what is kept of it, far above any of the corpora.
 const (
-	// mostArchive and mostKept bound what is unpacked and what is kept of it, far above any of the corpora.
-	mostArchive, mostKept = 2 << 30, 64 << 20
-	patience              = 30 * time.Minute
-	termsFile             = "README.txt"
+	maxArchiveSize = 2 << 30
+	maxKeptSize    = 64 << 20
 )
 
+const termsFile = "README.txt"
+
 // Get downloads the dataset from GitHub or a mirror of it into dir, which appears whole
-// or not at all. If dir already holds the dataset, it downloads nothing.
+// or not at all. If dir already holds the dataset, it downloads nothing. An unfinished
+// download stays in Evoke's cache, and the next call resumes it if the server allows.
 func (d Dataset) Get(ctx context.Context, server, dir string) error {
 	dir = filepath.Clean(dir)
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		if !d.isIn(dir) {
-			return core.Faultf(dir, 0, "the folder holds something other than %s as published; move it, or choose another --out", d.Name)
+			return core.Faultf(dir, 0,
+				"the folder holds something other than %s as published; move it, or choose another --out", d.Name)
 		}
 		core.Say(ctx, "%s already holds %s, with the right checksum", dir, d.Name)
 		return nil
 	}
 	url := fmt.Sprintf("%s/%s/tar.gz/%s", strings.TrimRight(server, "/"), d.Repository, d.Commit)
-	core.Say(ctx, "downloading %s", url)
 	files, err := d.download(ctx, url)
 	if ctx.Err() != nil {
 		return ctx.Err()
-	} else if err != nil {
-		return fmt.Errorf("cannot download %s: %w\n  check the network and try again, or name a mirror with --mirror", d.Name, err)
 	}
-	if digest(files) != d.digest {
-		return fmt.Errorf("the %d files of %s that came do not have the published checksum; nothing was kept", len(files), d.Name)
+	if err != nil {
+		return err
 	}
 	files[termsFile] = []byte(d.Terms() + "\n")
 	return writeWhole(dir, files)
 }
 
-func (d Dataset) download(ctx context.Context, url string) (map[string][]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+// download returns the dataset's files by their places, once they have the published checksum.
+func (d Dataset) download(ctx context.Context, url string) (files map[string][]byte, err error) {
+	root, err := cache.Dir()
 	if err != nil {
 		return nil, err
 	}
-	response, err := (&http.Client{Timeout: patience}).Do(request)
+	archive := filepath.Join(root, "downloads", d.Name+"-"+d.Commit+".tar.gz")
+	unlock, err := cache.Lock(ctx, archive+".lock")
+	if err != nil {
+		return nil, fmt.Errorf("cannot write to the cache (%w); name another folder in EVOKE_CACHE", err)
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+
+	check := func(path string) (err error) {
+		files, err = d.unpack(path)
+		if err == nil && digest(files) != d.digest {
+			return fmt.Errorf("the %d files that came do not have the published checksum; nothing was kept", len(files))
+		}
+		return err
+	}
+	core.Say(ctx, "downloading %s", url)
+	err = new(fetch.Client).Download(ctx, fetch.File{URL: url, Path: archive, MaxSize: maxArchiveSize, Check: check})
+	if err != nil {
+		return nil, fmt.Errorf("cannot download %s: %w\n"+
+			"  check the network and try again, or name a mirror with --mirror", d.Name, err)
+	}
+	return files, os.Remove(archive)
+}
+
+// unpack returns the wanted files of an archive, by their places.
+func (d Dataset) unpack(path string) (map[string][]byte, error) {
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answers %q", request.URL.Host, response.Status)
-	}
-	unpacked, err := gzip.NewReader(response.Body)
+	defer f.Close()
+	unpacked, err := gzip.NewReader(f)
 	if err != nil {
 		return nil, fmt.Errorf("the answer is no archive (%w)", err)
 	}
-	archive, files, kept := tar.NewReader(io.LimitReader(unpacked, mostArchive)), map[string][]byte{}, int64(0)
+	const damaged = "the archive is cut short or damaged (%w)"
+	archive := tar.NewReader(io.LimitReader(unpacked, maxArchiveSize))
+	files := map[string][]byte{}
+	var keptSize int64
 	for {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return files, nil
 		}
-		if err == nil && header.Typeflag == tar.TypeReg {
-			_, file, _ := strings.Cut(header.Name, "/")
-			if name := d.place(file); name != "" { // a name that is not the published one fails the checksum
-				if kept += header.Size; kept > mostKept {
-					return nil, errors.New("the archive's files are far larger than the corpus")
-				}
-				files[name], err = io.ReadAll(archive)
-			}
-		}
 		if err != nil {
-			return nil, fmt.Errorf("the archive is cut short or damaged (%w)", err)
+			return nil, fmt.Errorf(damaged, err)
+		}
+		_, file, _ := strings.Cut(header.Name, "/")
+		name := d.place(file) // one that is not the published name fails the checksum
+		if name == "" || header.Typeflag != tar.TypeReg {
+			continue
+		}
+		keptSize += header.Size
+		if keptSize > maxKeptSize {
+			return nil, errors.New("the archive's files are far larger than the corpus")
+		}
+		if files[name], err = io.ReadAll(archive); err != nil {
+			return nil, fmt.Errorf(damaged, err)
 		}
 	}
 }
@@ -103,7 +132,8 @@ func digest(files map[string][]byte) string {
 }
 
 func (d Dataset) isIn(dir string) bool {
-	files, kept := map[string][]byte{}, int64(0)
+	files := map[string][]byte{}
+	var keptSize int64
 	err := filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() || entry.Name() == termsFile || entry.Name() == ".DS_Store" {
 			return err
@@ -111,7 +141,9 @@ func (d Dataset) isIn(dir string) bool {
 		info, err := entry.Info()
 		if err != nil {
 			return err
-		} else if kept += info.Size(); kept > mostKept {
+		}
+		keptSize += info.Size()
+		if keptSize > maxKeptSize {
 			return errors.New("too large")
 		}
 		name, _ := filepath.Rel(dir, path) // it is below dir

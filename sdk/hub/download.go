@@ -3,189 +3,142 @@ package hub
 import (
 	"cmp"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
-	"path/filepath"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/internal/fetch"
 )
 
-const attempts = 4
+// announcedSize is the size, in bytes, above which the user is told of a download.
+const announcedSize = 5e6
 
-// firstPause is the wait before the second attempt. Each later one is twice as long.
-var firstPause = time.Second
-
-// A refusal is an answer that asking again will not change.
-type refusal struct{ error }
-
-func (r repository) fetch(ctx context.Context, file string) (path string, err error) {
-	defer core.Waiting(ctx)()
-	for attempt := range attempts {
-		if path, err = r.download(ctx, file); err == nil || ctx.Err() != nil {
-			return path, ctx.Err()
-		}
-		if final, ok := errors.AsType[refusal](err); ok {
-			return "", final.error
-		}
-		if attempt+1 < attempts {
-			select {
-			case <-time.After(firstPause << attempt):
-			case <-ctx.Done():
-				return "", ctx.Err()
-			}
-		}
-	}
-	return "", fmt.Errorf("cannot download %s of %s: %w\n  check the network, name a mirror in HF_ENDPOINT, or give a folder that holds the model in place of its name", file, r.name, err)
+// metadata is what the hub says of a file.
+type metadata struct {
+	commit, etag string
+	size         int64 // 0 if unknown
 }
 
-func token() string {
-	stored, _ := os.ReadFile(filepath.Join(home(), "token")) // there after "hf auth login"
-	return strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), string(stored)))
+// fetch downloads a file into the cache, unless the cache has its content under another name.
+// A damaged blob is replaced only by a whole one. If it was a link into the shared store, only
+// the link is replaced.
+func (r repository) fetch(ctx context.Context, file string) (string, error) {
+	defer core.Waiting(ctx)()
+	endpoint, client, err := connect()
+	if err != nil {
+		return "", err
+	}
+	address := func(revision string) string {
+		escapedFile := (&url.URL{Path: file}).EscapedPath()
+		return endpoint + "/" + r.name + "/resolve/" + url.PathEscape(revision) + "/" + escapedFile
+	}
+
+	// Mirrors describe a file only in answer to HEAD, which is how the Python client asks.
+	head, err := client.Head(ctx, address(cmp.Or(r.commit(), r.revision)), describesFile)
+	if refusal, ok := errors.AsType[*fetch.StatusError](err); ok && isFinal(refusal.Code) {
+		return "", r.explain(ctx, refusal, file)
+	}
+	if err != nil {
+		return "", r.cannotDownload(ctx, file, err)
+	}
+	meta, err := r.readMetadata(head)
+	if err != nil {
+		return "", err
+	}
+
+	blob := r.blobPath(meta.etag)
+	check := func(path string) error { return verify(path, meta.etag) }
+	if check(blob) != nil {
+		if meta.size > announcedSize {
+			core.Say(ctx, "downloading %s of %s (%d MB) into %s", file, r.name, meta.size/1e6, r.dir)
+		}
+		// Each request goes by the hub, since the address in storage is signed and expires.
+		wanted := fetch.File{URL: address(meta.commit), Path: blob, Size: meta.size, Check: check}
+		if err := client.Download(ctx, wanted); err != nil {
+			return "", r.cannotDownload(ctx, file, err)
+		}
+	}
+	return r.link(meta.commit, file, meta.etag)
+}
+
+// describesFile reports whether a redirect says all that is needed. Storage, to which it
+// leads, may refuse HEAD, and has ETags of its own.
+func describesFile(header http.Header) bool {
+	return header.Get("X-Repo-Commit") != "" && header.Get("X-Linked-Etag") != ""
 }
 
 var etagPattern = regexp.MustCompile(`^[\w-]{1,128}$`)
 
-func (r repository) download(ctx context.Context, file string) (string, error) {
-	patience := time.Minute
-	if seconds, err := strconv.Atoi(os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT")); err == nil && seconds > 0 {
-		patience = time.Duration(seconds) * time.Second
+func (r repository) readMetadata(head *http.Response) (metadata, error) {
+	meta := metadata{etag: head.Header.Get("ETag")}
+	if head.StatusCode == http.StatusOK {
+		meta.size = max(0, head.ContentLength)
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stalled := time.AfterFunc(patience, func() { cancel(fmt.Errorf("nothing came for %v", patience)) })
-	defer stalled.Stop()
+	for hop := head; hop != nil; hop = hop.Request.Response { // back to the first, which counts most
+		meta.etag = cmp.Or(hop.Header.Get("X-Linked-Etag"), meta.etag)
+		meta.commit = cmp.Or(hop.Header.Get("X-Repo-Commit"), meta.commit)
+		if size, err := strconv.ParseInt(hop.Header.Get("X-Linked-Size"), 10, 64); err == nil {
+			meta.size = size
+		}
+	}
+	meta.etag = strings.Trim(strings.TrimPrefix(meta.etag, "W/"), `"`)
 
-	// Mirrors describe a file only in answer to HEAD, which is how the Python client asks.
-	head, err := r.ask(ctx, http.MethodHead, cmp.Or(r.commit(), "main"), file)
-	if err != nil {
-		return "", err
+	host := head.Request.URL.Host
+	if !etagPattern.MatchString(meta.etag) || !commitPattern.MatchString(meta.commit) {
+		return meta, fmt.Errorf("%s does not answer as a model hub does (no ETag or X-Repo-Commit); "+
+			"check HF_ENDPOINT and any proxy", host)
 	}
-	defer head.Body.Close()
-	// A large file is described by the answer that redirects to it.
-	etag, commit := head.Header.Get("ETag"), ""
-	for hop := head; hop != nil; hop = hop.Request.Response {
-		etag, commit = cmp.Or(hop.Header.Get("X-Linked-Etag"), etag), cmp.Or(hop.Header.Get("X-Repo-Commit"), commit)
+	if asked := r.commit(); asked != "" && asked != meta.commit {
+		return meta, fmt.Errorf("%s was asked for commit %s of %s, and offers %s; "+
+			"check HF_ENDPOINT, or ask for %[3]s@%[4]s", host, asked, r.name, meta.commit)
 	}
-	etag = strings.Trim(strings.TrimPrefix(etag, "W/"), `"`)
-	if !etagPattern.MatchString(etag) || !commitPattern.MatchString(commit) {
-		return "", refusal{fmt.Errorf("%s does not answer as a model hub does (no ETag or X-Repo-Commit); check HF_ENDPOINT and any proxy", head.Request.URL.Host)}
-	}
-	if head.ContentLength > 5e6 {
-		core.Say(ctx, "downloading %s of %s (%d MB) into %s", file, r.name, head.ContentLength/1e6, r.dir)
-	}
-	response, err := r.ask(ctx, http.MethodGet, commit, file)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	body := readerFunc(func(p []byte) (int, error) {
-		stalled.Reset(patience)
-		return response.Body.Read(p)
-	})
-	if err := r.store(body, etag, head.ContentLength); err != nil {
-		return "", err
-	}
-	return r.link(commit, file, etag)
+	return meta, nil
 }
 
-// ask returns the hub's answer about a file, if it is 200 OK.
-func (r repository) ask(ctx context.Context, method, revision, file string) (*http.Response, error) {
-	endpoint := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
-	request, err := http.NewRequestWithContext(ctx, method, endpoint+"/"+r.name+"/resolve/"+revision+"/"+file, nil)
-	if err != nil {
-		return nil, refusal{fmt.Errorf("HF_ENDPOINT: %w", err)}
-	}
-	if token := token(); token != "" {
-		request.Header.Set("Authorization", "Bearer "+token) // net/http drops it on a redirect to another domain
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.checkStatus(response, file); err != nil {
-		_ = response.Body.Close() // of which nothing was read
-		return nil, err
-	}
-	return response, nil
+// isFinal reports whether a status is the hub's answer about the model, and not about its own state.
+func isFinal(code int) bool {
+	busy := code == http.StatusTooManyRequests || code == http.StatusRequestTimeout
+	return code < http.StatusInternalServerError && !busy
 }
 
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
-
-func (r repository) checkStatus(response *http.Response, file string) error {
-	switch code := response.StatusCode; {
-	case code == http.StatusOK:
-		return nil
-	case code == http.StatusNotFound && r.commit() != "":
-		r.noteAbsent(file)
-		return refusal{r.lacks(file)}
-	case code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
-		return errors.New(response.Status)
+// explain turns the hub's refusal to describe a file into an error.
+func (r repository) explain(ctx context.Context, refusal *fetch.StatusError, file string) error {
+	reason := refusal.Header.Get("X-Error-Code")
+	switch {
+	case reason == "EntryNotFound":
+		commit := cmp.Or(r.commit(), commitPattern.FindString(refusal.Header.Get("X-Repo-Commit")))
+		if commit != "" {
+			_ = r.recordAbsence(commit, file) // only a saving
+		}
+		return r.lacks(file)
+	case reason == "RevisionNotFound" && r.commit() != "" && r.commit() != r.revision:
+		return fmt.Errorf("the model %s no longer has the commit that %s names; "+
+			"delete that file to take the present one", r.name, r.refPath())
+	case reason == "RevisionNotFound":
+		return fmt.Errorf("the model %s has no branch, tag or commit %q", r.name, r.revision)
+	case reason == "" && refusal.Code == http.StatusNotFound && r.hasSnapshot():
+		// Mirrors answer so for a missing file, but so may a proxy in trouble. Hence it is not recorded.
+		core.Say(ctx, "%v for %s of %s; taking it that the model has no such file", refusal, file, r.name)
+		return r.lacks(file)
 	}
-	return refusal{fmt.Errorf("there is no folder %s, and %s answers %q for %s of that model; check the name, and set HF_TOKEN if the model is private or gated",
-		r.name, response.Request.URL.Host, response.Status, file)}
+	return fmt.Errorf("there is no folder %s, and %w for %s of that model at %s; "+
+		"check the name, and set HF_TOKEN if the model is private or gated", r.name, refusal, file, r.revision)
 }
 
-// store writes a blob, which gets its name only once it is whole. A size below 1 is unknown.
-func (r repository) store(body io.Reader, etag string, size int64) error {
-	blob := filepath.Join(r.dir, "blobs", etag)
-	if err := os.MkdirAll(filepath.Dir(blob), 0o777); err != nil {
-		return refusal{err}
+// cannotDownload does not wrap its cause, which could pass for the file's absence from the model.
+func (r repository) cannotDownload(ctx context.Context, file string, cause error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
-	f, err := os.Create(blob + ".evoke-incomplete")
-	if err != nil {
-		return refusal{err}
+	advice := "check the network, name a mirror in HF_ENDPOINT, " +
+		"or give a folder that holds the model in place of its name"
+	if r.hasSnapshot() {
+		advice += "\n  to use only what the cache has of it, set HF_HUB_OFFLINE=1"
 	}
-	defer os.Remove(f.Name())
-	n, err := io.Copy(f, body)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return fmt.Errorf("the download was cut short after %d bytes: %w", n, err)
-	}
-	if n < size {
-		return fmt.Errorf("the download was cut short after %d bytes of %d", n, size)
-	}
-	if err := verify(f.Name(), etag, "the download"); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), blob)
-}
-
-// verify checks a file against its ETag, if that is a hash: SHA-256 for a large file,
-// and Git's own for a small one.
-func verify(path, etag, what string) error {
-	want, _ := hex.DecodeString(etag) // anything else has the wrong length
-	if len(want) != sha256.Size && len(want) != sha1.Size {
-		return nil
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	hash, prefix := sha256.New(), ""
-	if len(want) == sha1.Size {
-		hash, prefix = sha1.New(), fmt.Sprintf("blob %d\x00", info.Size())
-	}
-	if _, err := io.Copy(hash, io.MultiReader(strings.NewReader(prefix), f)); err != nil {
-		return err
-	}
-	if hex.EncodeToString(hash.Sum(nil)) != etag {
-		return fmt.Errorf("%s is cut short or damaged: it does not have the hash that the hub gave", what)
-	}
-	return nil
+	return fmt.Errorf("cannot download %s of %s: %s\n  %s", file, r.name, cause.Error(), advice)
 }
