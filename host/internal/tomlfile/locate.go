@@ -21,8 +21,10 @@ var (
 // locate finds the tables and keys of a valid TOML text, since the parser does not
 // tell where they are. It does not look into inline tables.
 func locate(text string) Positions {
-	found, entries := Positions{}, map[string]int{}
-	table, inString := "", false
+	found := Positions{}
+	entries := map[string]int{} // of each array of tables, so far
+	table := ""
+	inString := false
 	note := func(path string, at Position) {
 		for ; path != ""; path = parent(path) {
 			if _, ok := found[path]; !ok {
@@ -34,7 +36,8 @@ func locate(text string) Positions {
 		if m := headerLine.FindStringSubmatch(line); m != nil && !inString {
 			name := unquoter.Replace(m[3])
 			head, rest, nested := strings.Cut(name, ".")
-			switch table = name; {
+			table = name
+			switch {
 			case nested && entries[head] > 0:
 				table = fmt.Sprintf("%s[%d].%s", head, entries[head]-1, rest)
 			case m[2] == "[[":

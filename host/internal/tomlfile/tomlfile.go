@@ -32,9 +32,15 @@ func Read(path, what string) (string, error) {
 
 // Decode parses the text of the named file.
 func Decode(name, text string) (top map[string]any, _ Positions, _ error) {
+	if err := checkNesting(name, text); err != nil {
+		return nil, nil, err
+	}
 	if _, err := toml.Decode(text, &top); err != nil {
 		if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-			return nil, nil, &core.Fault{File: name, Line: syntax.Position.Line, Column: syntax.Position.Col, Message: "this is not valid TOML: " + syntax.Message}
+			return nil, nil, &core.Fault{
+				File: name, Line: syntax.Position.Line, Column: syntax.Position.Col,
+				Message: "this is not valid TOML: " + syntax.Message,
+			}
 		}
 		return nil, nil, core.Faultf(name, 0, "%v", err)
 	}
