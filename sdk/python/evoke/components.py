@@ -41,7 +41,8 @@ class Component:
     version: ClassVar[str] = ""
     needs: ClassVar[list[str]] = []  # the layers that it reads
 
-    # What study has found, in a form that JSON can hold. It is saved with the model.
+    # What study has found. It is saved with the model, so it is made of dicts, lists, strings, numbers, booleans
+    # and None. A dict's keys keep their types, and may be tuples too. Other tuples become lists.
     state: Any = None
 
     @classmethod

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from evoke import state
 from evoke.components import Annotator, Component, Extractor, Sentence, Setting
 from evoke.options import declared
 
@@ -23,19 +24,24 @@ STATE_FILE = "state.json"
 def sentences_of(messages: Iterable[Message]) -> list[Sentence]:
     return [
         Sentence(
-            list(s.words), list(zip(s.offsets[::2], s.offsets[1::2], strict=True)), {k: list(v.values) for k, v in s.layers.items()}, list(s.labels), s.document
+            words=list(s.words),
+            offsets=list(zip(s.offsets[::2], s.offsets[1::2], strict=True)),
+            layers={name: list(layer.values) for name, layer in s.layers.items()},
+            labels=list(s.labels),
+            document=s.document,
         )
         for s in messages
     ]
 
 
 def code_hash(plugin: type) -> str:
-    """Hashes the plugin's package or, if it is a lone module, that and the modules beside it that have been imported."""
+    """Hashes the plugin's package or, if it is a lone module, that and the imported modules beside it."""
     top = sys.modules[plugin.__module__.partition(".")[0]]
     if hasattr(top, "__path__"):
         files = {path for folder in top.__path__ for path in Path(folder).rglob("*.py")}
     else:
-        loaded = {Path(file) for module in list(sys.modules.values()) if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)}
+        sources = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
+        loaded = {Path(source) for source in sources if isinstance(source, str)}
         files = {path for path in loaded if path.parent == Path(top.__file__ or "").parent and path.is_file()}
     return hashlib.sha256(b"".join(hashlib.sha256(path.read_bytes()).digest() for path in sorted(files))).hexdigest()
 
@@ -55,7 +61,15 @@ class Service(Generic[C]):
         p = self.plugin
         options = [{"name": name, "default": o.default, **o.fields} for name, o in declared(p).items()]
         doc = (p.__doc__ or "").strip().partition("\n")[0]
-        description = {"name": p.name, "version": p.version, "code": code_hash(p), "doc": doc, "options": options, "needs": p.needs, **self.abilities()}
+        description = {
+            "name": p.name,
+            "version": p.version,
+            "code": code_hash(p),
+            "doc": doc,
+            "options": options,
+            "needs": p.needs,
+            **self.abilities(),
+        }
         return {"data": json.dumps(description).encode()}
 
     def Configure(self, request: Message) -> Reply:
@@ -63,22 +77,26 @@ class Service(Generic[C]):
         return {}
 
     def Fit(self, request: Message) -> None:
-        setting = Setting(list(request.setting.types), request.setting.seed, request.setting.device, sum(i.width for i in request.inputs))
+        width = sum(i.width for i in request.inputs)
+        setting = Setting(list(request.setting.types), request.setting.seed, request.setting.device, width)
         sentences = sentences_of(request.sentences)
         self.seed(setting.seed)
         self.component.study(sentences, setting)
-        self.component.state = json.loads(json.dumps(self.component.state))  # as it will be when it is loaded
+        # From here on, the state is as it will be when it is loaded.
+        self.component.state = state.decode(json.loads(json.dumps(state.encode(self.component.state))))
         self.saved: dict[str, Any] = {"width": setting.width}
         self.begin(setting, sentences)
 
     def Save(self, request: Message) -> Reply:
-        Path(request.path, STATE_FILE).write_text(json.dumps({**self.saved, "state": self.component.state}))
+        saved = {**self.saved, "state": state.encode(self.component.state)}
+        Path(request.path, STATE_FILE).write_text(json.dumps(saved))
         return {}
 
     def Load(self, request: Message) -> None:
         self.saved = json.loads(Path(request.path, STATE_FILE).read_text())
-        self.component.state = self.saved.pop("state")
-        self.begin(Setting(list(request.setting.types), 0, request.setting.device, self.saved["width"], Path(request.path)), [])
+        self.component.state = state.decode(self.saved.pop("state"))
+        types = list(request.setting.types)
+        self.begin(Setting(types, 0, request.setting.device, self.saved["width"], Path(request.path)), [])
 
     def seed(self, seed: int) -> None:
         random.seed(seed)
@@ -92,7 +110,8 @@ class AnnotatorService(Service[Annotator]):
         return {"kind": "annotator", "layers": self.plugin.layers, "fits": self.plugin.study is not Component.study}
 
     def Annotate(self, batch: Message) -> Reply:
-        return {"layers": {name: {"values": values} for name, values in self.component.annotate(sentences_of(batch.sentences)).items()}}
+        layers = self.component.annotate(sentences_of(batch.sentences))
+        return {"layers": {name: {"values": values} for name, values in layers.items()}}
 
 
 class FeatureService(Service[Extractor]):
@@ -104,25 +123,36 @@ class FeatureService(Service[Extractor]):
     def features(self, sentence: Sentence) -> list[dict[str, float]]:
         words = self.component.extract(sentence)
         if len(words) != len(sentence.words):
-            raise ValueError(f"extract gave features for {len(words)} words, but the sentence has {len(sentence.words)}")
+            message = f"extract gave features for {len(words)} words, but the sentence has {len(sentence.words)}"
+            raise ValueError(message)
         return words
 
     def begin(self, setting: Setting, training: list[Sentence]) -> None:
-        names = self.saved.setdefault("features", sorted({name for s in training for word in self.features(s) for name in word}))
+        seen = {name for s in training for word in self.features(s) for name in word}
+        names = self.saved.setdefault("features", sorted(seen))
         self.columns = {name: column for column, name in enumerate(names)}
 
     def Extract(self, batch: Message) -> Reply:
-        ends, columns, values = array("i"), array("i"), array("f")
+        ends = array("i")
+        columns = array("i")
+        values = array("f")
         for sentence in sentences_of(batch.sentences):
             for word in self.features(sentence):
-                for column, value in sorted((self.columns[name], value) for name, value in word.items() if value and name in self.columns):
+                known = {self.columns[name]: value for name, value in word.items() if value and name in self.columns}
+                for column, value in sorted(known.items()):
                     columns.append(column)
                     values.append(value)
                 ends.append(len(values))
-        return {"width": max(1, len(self.columns)), "ends": ends.tobytes(), "columns": columns.tobytes(), "values": {"values": values.tobytes()}}
+        return {
+            "width": max(1, len(self.columns)),
+            "ends": ends.tobytes(),
+            "columns": columns.tobytes(),
+            "values": {"values": values.tobytes()},
+        }
 
     def Testify(self, question: Message) -> Reply:
-        return {"data": json.dumps({"columns": [self.saved["features"][column] for column in question.columns]}).encode()}
+        names = [self.saved["features"][column] for column in question.columns]
+        return {"data": json.dumps({"columns": names}).encode()}
 
 
 def service_of(plugin: type[Component]) -> Service[Any]:
@@ -136,4 +166,5 @@ def service_of(plugin: type[Component]) -> Service[Any]:
         return training.ExtractorService(plugin)
     if issubclass(plugin, nn.Discriminator):
         return training.DiscriminatorService(plugin)
-    raise TypeError("a plugin is a subclass of evoke.Annotator, evoke.Extractor, evoke.nn.Extractor or evoke.nn.Discriminator")
+    bases = "evoke.Annotator, evoke.Extractor, evoke.nn.Extractor or evoke.nn.Discriminator"
+    raise TypeError(f"a plugin is a subclass of {bases}")
