@@ -82,7 +82,7 @@ func TestEveryFormOfTheWeightsGivesTheSameBits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"sharded", "half", "parameters", "legacy", "sharded-bin"} {
+	for _, name := range []string{"sharded", "half", "parameters", "legacy", "sharded-bin", "one-storage"} {
 		if got, err := weightBits(t, open(t, "testdata/"+name)); !slices.Equal(got, want) {
 			t.Errorf("%s has other weights: %v", name, err)
 		}

@@ -24,6 +24,11 @@ type stateDict struct {
 	tensors dictionary
 	// contents holds, by key, a way to read each storage's bytes.
 	contents map[string]func() ([]byte, error)
+	// last is the storage that was read last. Some trainers keep all the weights in one.
+	last struct {
+		key  string
+		data []byte
+	}
 }
 
 type dictionary interface{ Get(key any) (any, bool) }
@@ -143,17 +148,38 @@ func (d *stateDict) Tensor(name string, shape ...int) torch.Tensor {
 	if shape != nil && !slices.Equal(shape, t.shape) {
 		torch.Fail(fmt.Errorf("%s: %s has the shape %v, not %v", d.Name(), name, t.shape, shape))
 	}
-	read := d.contents[t.storage.key]
-	if read == nil {
-		torch.Fail(d.damaged(fmt.Errorf("the numbers of %s are missing", name)))
-	}
-	data, err := read()
+	data, err := d.bytesOf(t)
 	if err != nil {
-		torch.Fail(d.damaged(err))
+		torch.Fail(d.damaged(fmt.Errorf("%s: %w", name, err)))
 	}
 	return torch.Scope(func() torch.Tensor {
-		all := torch.FromBytes(data, class.dtype, len(data)/class.elementSize)
-		view := torch.Call("as_strided", all, t.shape, t.strides, t.offset)
+		elements := torch.FromBytes(data, class.dtype, len(data)/class.elementSize)
+		view := torch.Call("as_strided", elements, t.shape, t.strides, 0)
 		return torch.Call("contiguous", view.As(torch.Float32))
 	})
+}
+
+// bytesOf returns the part of a tensor's storage from its first element to its last.
+func (d *stateDict) bytesOf(t pickledTensor) ([]byte, error) {
+	if d.last.data == nil || d.last.key != t.storage.key {
+		read := d.contents[t.storage.key]
+		if read == nil {
+			return nil, errors.New("its numbers are missing")
+		}
+		data, err := read()
+		if err != nil {
+			return nil, err
+		}
+		d.last.key, d.last.data = t.storage.key, data
+	}
+	span := 1
+	for i := range min(len(t.shape), len(t.strides)) {
+		span += (t.shape[i] - 1) * t.strides[i]
+	}
+	start := t.offset * t.storage.class.elementSize
+	end := start + span*t.storage.class.elementSize
+	if start < 0 || end < start || end > len(d.last.data) {
+		return nil, errors.New("it lies outside its storage")
+	}
+	return d.last.data[start:end], nil
 }

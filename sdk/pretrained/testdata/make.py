@@ -44,7 +44,7 @@ def write_weights() -> None:
     query = bert.encoder.layer[0].attention.self.query.weight
     query.data = query.data.t().contiguous().t()  # stored column by column
     weights = bert.state_dict()
-    for name in "cased", "sharded", "half", "parameters", "legacy", "sharded-bin":
+    for name in "cased", "sharded", "half", "parameters", "legacy", "sharded-bin", "one-storage":
         bert.config.save_pretrained(name)
         Path(name, "vocab.txt").write_text("\n".join(VOCABULARY) + "\n")
     save_file({name: w.contiguous() for name, w in weights.items()}, "cased/model.safetensors")
@@ -53,6 +53,9 @@ def write_weights() -> None:
     torch.save(bert.state_dict(keep_vars=True), "parameters/pytorch_model.bin")
     old = {"ids": torch.arange(3)} | {"bert." + n.replace("Norm.weight", "Norm.gamma"): w for n, w in weights.items()}
     torch.save(old, "legacy/pytorch_model.bin", _use_new_zipfile_serialization=False)
+    parts = torch.cat([w.flatten() for w in weights.values()]).split([w.numel() for w in weights.values()])
+    views = {name: part.view(weights[name].shape) for name, part in zip(weights, parts, strict=True)}
+    torch.save(views, "one-storage/pytorch_model.bin")
     shards = {name: f"pytorch_model-{1 + i % 2}.bin" for i, name in enumerate(weights)}
     for file in set(shards.values()):
         torch.save({name: w.double() for name, w in weights.items() if shards[name] == file}, f"sharded-bin/{file}")
