@@ -82,7 +82,7 @@ type coverage struct{ bytes, end int }
 // find returns, in order, the documents that have the sentence or a near-duplicate of it.
 func (x *index) find(s string) []int {
 	docs := slices.Clone(x.sentences[s])
-	if len(s) < nearLength {
+	if len(s) < nearLength || len(docs) == maxCandidates {
 		return docs
 	}
 	covered := map[alignment]coverage{}

@@ -121,13 +121,13 @@ func compare(s, baseline *System, measure string) *Comparison {
 		case each.Imported && each.Seeds == 1:
 			limits = append(limits, fmt.Sprintf("%s is one output, whose luck with its seed is not known", each.Name))
 		}
-		if each.Outdated {
-			limits = append(limits, fmt.Sprintf("the runs of %s were made by other code", each.Name))
-		}
 		for _, o := range each.Overlaps {
 			limits = append(limits, fmt.Sprintf("the %s of %s has %d sentence(s) of %s",
 				o.Other, each.Name, o.Sentences.Shared, o.Split))
 		}
+	}
+	if s.Outdated || baseline.Outdated {
+		limits = append(limits, "it rests on runs that another version made")
 	}
 	bearing := floats.Count(func(n float64) bool { return n != 0 }, ours[0].Denominator)
 	if bearing < fewestDocuments {
