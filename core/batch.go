@@ -1,45 +1,26 @@
 package core
 
-// A Token is a word of a sentence, with its place in the document.
-type Token struct {
-	Text string
-	Span
-}
-
-// A Sentence is what components work on. It has at least one token.
-type Sentence struct {
-	// Document numbers the sentence's document. If the sentence has Labels, it means
-	// what it meant in the [TrainingSet]; otherwise it only tells a batch's documents apart.
-	Document int
-	Tokens   []Token
-	// Labels holds each token's gold label. It is nil unless the sentence is from the
-	// training set.
-	Labels []Label
-	// Layers holds what the pipeline's annotators have added.
-	Layers Layers
-}
+import "encoding/json"
 
 // A Batch is the sentences of one training step, or of one call to tag.
 type Batch struct {
 	Sentences []Sentence
+	// Inputs holds, for an extractor that takes other extractors' features, a block from each of them.
+	Inputs []*Block
 	// Training is set for a step of training by gradient.
 	Training bool
-	// Share is the part of its step's words that a training batch has, if the step is
-	// taken in several batches. Its gradients count for so much. Zero stands for all.
+	// Share is the batch's weight in the loss under gradient accumulation. 0 means 1.
 	Share float64
 	// Seed is the source of all randomness in a training step, such as dropout. It
 	// differs from step to step, and is the same when a step is run again.
 	Seed uint64
-	// Room is empty, and may be nil. An extractor that appends its block's Values to it
-	// saves a copy on their way to another process.
-	Room []float32
 }
 
 // Words returns how many words the batch has.
 func (b *Batch) Words() int {
 	n := 0
-	for _, s := range b.Sentences {
-		n += len(s.Tokens)
+	for i := range b.Sentences {
+		n += len(b.Sentences[i].Tokens)
 	}
 	return n
 }
@@ -49,10 +30,10 @@ type TrainingSet struct {
 	Sentences []Sentence
 	// Unlabelled holds, for an extractor, the sentences of the pipeline's raw text.
 	Unlabelled []Sentence
-	// Inputs describes, for a discriminator, each extractor's blocks.
+	// Inputs describes the blocks that the component will be given.
 	Inputs []Input
-	// Blocks holds each extractor's features of all the Sentences, for a discriminator
-	// that will not be trained by gradient. Otherwise it is nil.
+	// Blocks holds those blocks for all the Sentences, if the component will not be trained
+	// by gradient. Otherwise it is nil.
 	Blocks []*Block
 }
 
@@ -60,5 +41,19 @@ type TrainingSet struct {
 type Input struct {
 	Form  Features `json:"form"`
 	Width int      `json:"width"`
-	Prior bool     `json:"prior,omitempty"`
+}
+
+// UnmarshalJSON also reads an input as the first models store it, with a flag for a prior.
+func (in *Input) UnmarshalJSON(data []byte) error {
+	var stored struct {
+		Form  Features
+		Width int
+		Prior bool
+	}
+	err := json.Unmarshal(data, &stored)
+	*in = Input{Form: stored.Form, Width: stored.Width}
+	if stored.Prior {
+		in.Form = Prior
+	}
+	return err
 }

@@ -23,19 +23,20 @@ type Block struct {
 	// Known says, for a statistical extractor, whether it has evidence on each word.
 	// Nil means that it has on all.
 	Known []bool
-	// Prior says that a dense row is not features but a score for each label, in logits. The
-	// built-in heads add it to their own scores in tagging, and learn without it. It is the
-	// same in all of an extractor's blocks.
+	// Prior gives the block the form [Prior].
 	Prior bool
 }
 
 // Input returns what the block has in common with all of its extractor's.
-func (b *Block) Input() Input { return Input{Form: b.Form(), Width: b.Width, Prior: b.Prior} }
+func (b *Block) Input() Input { return Input{Form: b.Form(), Width: b.Width} }
 
-// Form returns whether the block is dense or sparse.
+// Form returns whether the block is dense, sparse or a prior.
 func (b *Block) Form() Features {
-	if b.Ends != nil {
+	switch {
+	case b.Ends != nil:
 		return Sparse
+	case b.Prior:
+		return Prior
 	}
 	return Dense
 }
@@ -59,61 +60,106 @@ func (b *Block) Row(word int) (columns []int32, values []float32) {
 
 // Append adds the rows of another block of the same extractor.
 func (b *Block) Append(other *Block) {
+	b.Width = other.Width
+	b.Prior = other.Prior
 	if len(other.Values) == 0 && len(other.Ends) == 0 {
 		return
 	}
-	if (b.Pieces == nil) != (other.Pieces == nil) || (b.Known == nil) != (other.Known == nil) {
-		pieces, known := b.Pieces != nil || other.Pieces != nil, b.Known != nil || other.Known != nil
-		other = new(*other)
-		b.spell(pieces, known)
-		other.spell(pieces, known)
-	}
+	before, added := b.words(), other.words()
+	b.Pieces = appendOptional(b.Pieces, before, other.Pieces, added, 1)
+	b.Known = appendOptional(b.Known, before, other.Known, added, true)
 	for _, end := range other.Ends {
 		b.Ends = append(b.Ends, int32(len(b.Values))+end)
 	}
-	b.Width, b.Values, b.Columns = other.Width, append(b.Values, other.Values...), append(b.Columns, other.Columns...)
-	b.Pieces, b.Known, b.Prior = append(b.Pieces, other.Pieces...), append(b.Known, other.Known...), other.Prior
+	b.Values = append(b.Values, other.Values...)
+	b.Columns = append(b.Columns, other.Columns...)
 }
 
-// spell fills in what a nil Pieces or Known stands for.
-func (b *Block) spell(pieces, known bool) {
-	words := len(b.Pieces)
-	if b.Pieces == nil && b.Width > 0 {
-		words = b.Rows()
+func (b *Block) words() int {
+	if b.Pieces != nil {
+		return len(b.Pieces)
 	}
-	if pieces && b.Pieces == nil {
-		b.Pieces = slices.Repeat([]int32{1}, words)
+	return b.Rows()
+}
+
+// appendOptional joins two lists, either of which may be nil to stand for so many of the usual value.
+func appendOptional[T any](first []T, firstLength int, second []T, secondLength int, usual T) []T {
+	if first == nil && second == nil {
+		return nil
 	}
-	if known && b.Known == nil {
-		b.Known = slices.Repeat([]bool{true}, words)
+	if first == nil {
+		first = slices.Repeat([]T{usual}, firstLength)
 	}
+	if second == nil {
+		second = slices.Repeat([]T{usual}, secondLength)
+	}
+	return append(first, second...)
 }
 
 // Split returns a block for each sentence of a checked block's batch. They share its memory.
 func (b *Block) Split(sentences []Sentence) []*Block {
-	parts, word, value := make([]*Block, len(sentences)), 0, 0
+	parts := make([]*Block, len(sentences))
+	word, value := 0, 0
 	for i, s := range sentences {
-		part, next := &Block{Width: b.Width, Prior: b.Prior}, word+len(s.Tokens)
-		end := value + len(s.Tokens)*b.Width
+		part := &Block{Width: b.Width, Prior: b.Prior}
+		nextWord := word + len(s.Tokens)
+		nextValue := value + len(s.Tokens)*b.Width
 		if b.Known != nil {
-			part.Known = b.Known[word:next]
+			part.Known = b.Known[word:nextWord]
 		}
 		if b.Pieces != nil {
-			part.Pieces = b.Pieces[word:next]
+			part.Pieces = b.Pieces[word:nextWord]
 			for _, n := range part.Pieces {
-				end += int(n-1) * b.Width
+				nextValue += int(n-1) * b.Width
 			}
 		}
 		if b.Form() == Sparse {
-			end = int(b.Ends[next-1])
-			part.Columns = b.Columns[value:end]
-			for _, e := range b.Ends[word:next] {
-				part.Ends = append(part.Ends, e-int32(value))
+			nextValue = int(b.Ends[nextWord-1])
+			part.Columns = b.Columns[value:nextValue]
+			for _, end := range b.Ends[word:nextWord] {
+				part.Ends = append(part.Ends, end-int32(value))
 			}
 		}
-		part.Values, parts[i], word, value = b.Values[value:end], part, next, end
+		part.Values = b.Values[value:nextValue]
+		parts[i] = part
+		word, value = nextWord, nextValue
 	}
 	return parts
+}
+
+// Pooled returns a block with one row for each word: the mean of its pieces' rows.
+func (b *Block) Pooled() *Block {
+	if b.Pieces == nil {
+		return b
+	}
+	pooled := &Block{Width: b.Width, Values: make([]float32, len(b.Pieces)*b.Width), Known: b.Known, Prior: b.Prior}
+	rest := b.Values
+	for word, pieces := range b.Pieces {
+		mean := pooled.Values[word*b.Width:][:b.Width]
+		for range pieces {
+			for i := range mean {
+				mean[i] += rest[i] / float32(pieces)
+			}
+			rest = rest[b.Width:]
+		}
+	}
+	return pooled
+}
+
+// Unpool turns the gradient of the [Block.Pooled] block's Values into that of b's.
+func (b *Block) Unpool(gradient []float32) []float32 {
+	if b.Pieces == nil {
+		return gradient
+	}
+	ofPieces := make([]float32, 0, len(b.Values))
+	for word, pieces := range b.Pieces {
+		for range pieces {
+			for _, g := range gradient[word*b.Width:][:b.Width] {
+				ofPieces = append(ofPieces, g/float32(pieces))
+			}
+		}
+	}
+	return ofPieces
 }
 
 // Check reports how the block fails to describe a batch of so many words.
@@ -146,23 +192,16 @@ func (b *Block) Check(words int) error {
 			rows += int(n)
 		}
 	}
-	if len(b.Values) != rows*b.Width {
-		return fmt.Errorf("its block has %d values, but %d rows of %d need %d", len(b.Values), rows, b.Width, rows*b.Width)
-	}
-	return nil
-}
-
-// CheckPrior reports how a block that is a prior fails to score the labels of the types.
-func (b *Block) CheckPrior(types Types) error {
-	if b.Prior && (b.Form() != Dense || b.Width != types.Labels()) {
-		return fmt.Errorf("its prior is %s and %d wide; it must be dense, with a score for each of the %d labels", b.Form(), b.Width, types.Labels())
+	if want := rows * b.Width; len(b.Values) != want {
+		return fmt.Errorf("its block has %d values, but %d rows of %d need %d", len(b.Values), rows, b.Width, want)
 	}
 	return nil
 }
 
 func (b *Block) checkSparse(words int) error {
 	if len(b.Ends) != words || b.Pieces != nil {
-		return fmt.Errorf("its sparse block has %d rows, or has pieces; it needs one row for each of %d words", len(b.Ends), words)
+		return fmt.Errorf("its sparse block has %d rows, or has pieces; it needs one row for each of %d words",
+			len(b.Ends), words)
 	}
 	reached := int32(0)
 	for i, end := range b.Ends {
@@ -172,12 +211,39 @@ func (b *Block) checkSparse(words int) error {
 		reached = end
 	}
 	if int(reached) != len(b.Values) || len(b.Columns) != len(b.Values) {
-		return fmt.Errorf("the rows of its sparse block end at %d, but it has %d values and %d columns", reached, len(b.Values), len(b.Columns))
+		return fmt.Errorf("the rows of its sparse block end at %d, but it has %d values and %d columns",
+			reached, len(b.Values), len(b.Columns))
 	}
 	for _, column := range b.Columns {
 		if column < 0 || int(column) >= b.Width {
 			return fmt.Errorf("its sparse block is %d wide, but uses column %d", b.Width, column)
 		}
+	}
+	return nil
+}
+
+// CheckForm reports how the block fails to have the form that its extractor gives.
+// An extractor of dense rows may mark them as a prior.
+func (b *Block) CheckForm(gives Features, types Types) error {
+	form := b.Form()
+	if b.Prior && (form == Sparse || b.Width != types.Labels()) {
+		return fmt.Errorf("its prior is %d wide, or sparse; it needs a full row, with a score for each of the %d labels",
+			b.Width, types.Labels())
+	}
+	if form != gives && (form != Prior || gives != Dense) {
+		return fmt.Errorf("its block is %s, but its description says %s", form, gives)
+	}
+	return nil
+}
+
+// CheckGradients reports how the gradients fail to be those of the blocks' Values.
+// A block that is not dense needs none.
+func CheckGradients(gradients [][]float32, blocks []*Block) error {
+	fits := func(gradient []float32, b *Block) bool {
+		return len(gradient) == len(b.Values) || len(gradient) == 0 && b.Form() != Dense
+	}
+	if !slices.EqualFunc(gradients, blocks, fits) {
+		return fmt.Errorf("its %d gradient(s) do not have the shapes of the %d block(s)", len(gradients), len(blocks))
 	}
 	return nil
 }

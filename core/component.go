@@ -2,22 +2,28 @@ package core
 
 import "context"
 
-// A Component is a plugin with its options set: an [Annotator], an [Extractor] or a
-// [Discriminator], with any of the optional interfaces of this file. The host calls one
-// method of a component at a time. A component that is an io.Closer is closed after its
+// A Component is a plugin with its options set: an [Annotator], an [Extractor], a
+// [Discriminator] or a [SpanFinder], with any of the optional interfaces of this file. The host
+// calls one method of a component at a time. A component that is an io.Closer is closed after its
 // last use. The blocks and the gradient that a method is given are good only until it
 // returns, except in Fit.
 type Component any
 
-// An Extractor turns sentences into features.
+// An Extractor turns sentences into features. If its plugin takes features itself, they are in the batch's Inputs.
 type Extractor interface {
 	Extract(ctx context.Context, batch *Batch) (*Block, error)
 }
 
-// A Discriminator labels words, given one block from each extractor of the pipeline.
+// A Discriminator labels words, given one block from each of its extractors.
 type Discriminator interface {
 	// Label returns a prediction for each word of the batch, in order.
 	Label(ctx context.Context, batch *Batch, blocks []*Block) ([]Prediction, error)
+}
+
+// A SpanFinder is a discriminator that gives triggers as spans, and not as a label for each word.
+type SpanFinder interface {
+	// FindSpans returns the triggers of each sentence. They may overlap, and several may share a span.
+	FindSpans(ctx context.Context, batch *Batch, blocks []*Block) ([][]TokenSpan, error)
 }
 
 // A Setting is what a component is told about the run that it is part of.
@@ -62,7 +68,11 @@ type Learner interface {
 
 // A Step says how to apply gradients.
 type Step struct {
-	Rate        float64 // the learning rate, with its schedule applied
+	// Rate is the learning rate, with its schedule applied.
+	Rate float64
+	// OwnRate is zero unless the pipeline leaves the rate to its components. A learner that knows
+	// which rate suits its weights then multiplies that by OwnRate, and uses it in place of Rate.
+	OwnRate     float64
 	WeightDecay float64 // decoupled, as in AdamW
 	Scale       float64 // multiplies the gradients first; below 1 when they are clipped
 	// Plain asks for no optimizer: take Rate times the gradient from the weights. The
@@ -74,22 +84,24 @@ type Step struct {
 type Report struct {
 	Loss        float64 // its own part of the loss, per word of the batch
 	SquaredNorm float64 // the sum of the squares of its weights' gradients so far
+	// InputGradients holds, from an extractor that takes features, the gradient of each of the
+	// batch's Inputs. That of a block that is not dense may be empty.
+	InputGradients [][]float32
 }
 
 // A LearningExtractor is trained through the gradient of its features.
 type LearningExtractor interface {
 	Extractor
 	Learner
-	// Backward takes the gradient of the discriminator's loss with respect to the
+	// Backward takes the gradient of the loss with respect to the
 	// Values of the last training block, and adds that of any loss of its own.
 	Backward(ctx context.Context, gradient []float32) (Report, error)
 }
 
-// A LearningDiscriminator has a loss to minimise.
+// A LearningDiscriminator is a [Discriminator] or a [SpanFinder] with a loss to minimise.
 type LearningDiscriminator interface {
-	Discriminator
 	Learner
-	// Loss runs forward and backward, and returns the gradient of each block's Values,
-	// which is empty for a sparse block.
+	// Loss runs forward and backward, and returns the gradient of each block's Values.
+	// That of a block that is not dense may be empty.
 	Loss(ctx context.Context, batch *Batch, blocks []*Block) (Report, [][]float32, error)
 }

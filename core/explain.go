@@ -75,6 +75,6 @@ type Testimony struct {
 type Updater interface {
 	Fitter
 	// Update, called after Load, or after Fit and before any step, adds labelled sentences.
-	// They are from other documents than the training set's.
+	// They are from other documents than the training set's, or are entries of a word list.
 	Update(ctx context.Context, sentences []Sentence) error
 }

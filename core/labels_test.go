@@ -1,6 +1,7 @@
 package core
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -50,5 +51,38 @@ func TestAnILabelThatContinuesNothingStartsATrigger(t *testing.T) {
 	got := Types{"A", "B"}.Decode(tokensOf(3), []Prediction{{Inside(1), 1}, {Inside(1), 0.5}, {Inside(2), 1}})
 	if want := []Trigger{{Start: 0, End: 5, Type: "A", Score: 0.5}, {Start: 6, End: 8, Type: "B", Score: 1}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestTriggersThatLabelsCannotExpressAreIgnored(t *testing.T) {
+	tokens := []Token{{"antiviral", Span{0, 9}}, {"plays", Span{10, 15}}, {"a", Span{16, 17}}, {"role", Span{18, 22}}}
+	sentences := []Sentence{{Tokens: tokens}, {Tokens: []Token{{"No", Span{23, 25}}}}}
+	lost := Types{"A", "B"}.Encode(sentences, []Trigger{
+		{Start: 4, End: 9, Type: "A"},
+		{Start: 10, End: 17, Type: "A"},
+		{Start: 10, End: 17, Type: "B", Score: 0.5},
+		{Start: 16, End: 22, Type: "B"},
+	})
+	want := Sentence{
+		Tokens:  tokens,
+		Targets: []TokenSpan{{1, 3, 1, 1}, {1, 3, 2, 0.5}, {2, 4, 2, 1}},
+		Labels:  []Label{0, 1, 2, 0},
+		Ignored: []bool{true, false, false, true},
+	}
+	if !reflect.DeepEqual(sentences[0], want) || len(lost) != 3 || sentences[1].Ignored != nil {
+		t.Errorf("got %+v, and lost %v", sentences, lost)
+	}
+}
+
+func TestSoftLabelsFollowTheScoresOfTheTargets(t *testing.T) {
+	s := Sentence{Tokens: make([]Token, 3), Targets: []TokenSpan{{0, 2, 1, 0.75}, {1, 2, 2, 0.75}}}
+	Types{"A", "B"}.Soften(&s)
+	want := []float32{
+		0.25, 0.75, 0, 0, 0,
+		0, 0, 0.5, 0.5, 0,
+		1, 0, 0, 0, 0,
+	}
+	if !reflect.DeepEqual(s.Soft, want) {
+		t.Errorf("got %v", s.Soft)
 	}
 }

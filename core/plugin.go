@@ -1,6 +1,10 @@
 package core
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"slices"
+)
 
 // A Plugin makes components. Package sdk builds one from a Go struct.
 type Plugin interface {
@@ -28,13 +32,17 @@ const (
 	KindDiscriminator Kind = "discriminator"
 )
 
-// Features is a form of features that extractors give and discriminators take.
+// Features is a form of features that extractors give, and that discriminators and other extractors take.
 type Features string
 
 // The forms of features.
 const (
 	Dense  Features = "dense"  // rows of numbers
 	Sparse Features = "sparse" // very wide rows that are nearly all zero
+	// Prior is a row with a score for each label, in logits. A discriminator that takes priors
+	// adds them to its own scores in tagging; in training they are not computed, and their blocks
+	// have no rows. A component that takes dense features but no priors gets them as features.
+	Prior Features = "prior"
 )
 
 // A Description is all that the host knows of a plugin before it starts it.
@@ -52,9 +60,15 @@ type Description struct {
 	Needs  []string `json:"needs,omitempty"`
 	// Gives is the form of an extractor's features.
 	Gives Features `json:"gives,omitempty"`
-	// Takes lists the forms that a discriminator can use. One that takes none reads
-	// only the words, and the host leaves the pipeline's extractors out.
+	// Takes lists the forms that it can use. An extractor that takes any reads other extractors'
+	// features. A discriminator that takes none reads only the words.
 	Takes []Features `json:"takes,omitempty"`
+	// Pooled asks for one row a word in what it takes. The host then averages each word's pieces.
+	Pooled bool `json:"pooled,omitempty"`
+	// Context asks for each sentence's neighbours, and for batches made of runs of consecutive sentences.
+	Context bool `json:"context,omitempty"`
+	// Spans says that a discriminator is a [SpanFinder].
+	Spans bool `json:"spans,omitempty"`
 	// Prepares, Fits and Learns say whether its components are a [Preparer], a
 	// [Fitter] and a [Learner].
 	Prepares bool `json:"prepares,omitempty"`
@@ -65,7 +79,42 @@ type Description struct {
 	Explains  bool `json:"explains,omitempty"`
 	Testifies bool `json:"testifies,omitempty"`
 	Updates   bool `json:"updates,omitempty"`
-	// Solves says that a discriminator that Learns needs no steps if all its features
-	// are sparse: it is then fitted to the Blocks of the [TrainingSet].
+	// Solves says that a discriminator that Learns needs no steps if none of its features
+	// are dense: it is then fitted to the Blocks of the [TrainingSet].
 	Solves bool `json:"solves,omitempty"`
+	// Variants lists the values of options that change the description.
+	Variants []Variant `json:"variants,omitempty"`
+}
+
+// A Variant is how a plugin differs when one of its options has a certain value.
+type Variant struct {
+	Option string `json:"option"`
+	// Value is written as on a command line: "prior", "true", "2".
+	Value string `json:"value"`
+	// Gives, unless empty, replaces that of the description.
+	Gives Features `json:"gives,omitempty"`
+	// Fixed says that it then has no weights to learn.
+	Fixed bool `json:"fixed,omitempty"`
+	// Context says that it then asks for [Description.Context].
+	Context bool `json:"context,omitempty"`
+}
+
+// With returns the description of a component that has these options.
+func (d Description) With(options map[string]any) Description {
+	for _, v := range d.Variants {
+		if fmt.Sprint(options[v.Option]) != v.Value {
+			continue
+		}
+		if v.Gives != "" {
+			d.Gives = v.Gives
+		}
+		d.Learns = d.Learns && !v.Fixed
+		d.Context = d.Context || v.Context
+	}
+	return d
+}
+
+// Accepts reports whether the plugin can be given features of a form.
+func (d Description) Accepts(form Features) bool {
+	return slices.Contains(d.Takes, form) || form == Prior && slices.Contains(d.Takes, Dense)
 }

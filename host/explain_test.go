@@ -126,7 +126,7 @@ func TestATriggerIsExplainedWholeWithTheScoreThatTagGives(t *testing.T) {
 	model := modelToExplain(t, inProcess(), sparseCRF, append(must(news.Read(t.Context()))(t).Train,
 		core.Document{Text: "Sailors were laid off.", Triggers: laidOff},
 		core.Document{Text: "Drivers were laid off in May.", Triggers: laidOff}))
-	model.training.Calibration = &score.Calibration{Slope: 0.5, Shift: -1}
+	model.manifest.Result.Calibration = &score.Calibration{Slope: 0.5, Shift: -1}
 	doc := core.Document{Text: "🔥 Two hundred staff were laid off."}
 	tagged := must(model.Tag(t.Context(), doc))(t)[0].Triggers
 	if len(tagged) != 1 || tagged[0].Text != "laid off" {
@@ -138,10 +138,13 @@ func TestATriggerIsExplainedWholeWithTheScoreThatTagGives(t *testing.T) {
 		"the phrase":     {Words: []string{"Laid off"}},
 	} {
 		words := must(model.Explain(t.Context(), doc, focus))(t)
-		if len(words) != 2 || words[0].Text != "laid" || words[1].Text != "off" || words[1].Margin == nil {
+		if len(words) != 2 || words[0].Text != "laid" || words[1].Text != "off" {
 			t.Fatalf("%s: got %+v", name, words)
 		}
 		for _, e := range words {
+			if e.Margin == nil {
+				t.Errorf("%s: %q has no rival", name, e.Text)
+			}
 			label := e.Leading[0]
 			if *e.Trigger != tagged[0] || label.Score != tagged[0].Score || label.RawScore <= label.Score {
 				t.Errorf("%s: %q has %+v and %+v, but Tag gives %+v", name, e.Text, e.Trigger, label, tagged[0])
@@ -164,7 +167,7 @@ func TestExplainRefusesOffsetsOutsideTheText(t *testing.T) {
 func TestCountsInAnExplanation(t *testing.T) {
 	die := core.Document{Text: "He fell", Triggers: []core.Trigger{{Start: 3, End: 7, Type: "Die"}}}
 	train := slices.Concat(slices.Repeat([]core.Document{die}, 2), []core.Document{{Text: "Rain fell"}})
-	counts := []Count{{"Die", 2}, {"", 1}}
+	counts := []Count{{Type: "Die", Count: 2}, {Count: 1}}
 
 	model := modelToExplain(t, inProcess(), "discriminator.plugin = 'memorize'", train)
 	got := must(model.Explain(t.Context(), core.Document{Text: "She fell"}, Focus{}))(t)
@@ -191,7 +194,7 @@ func TestCountsInAnExplanation(t *testing.T) {
 	if e.Start != 13 || e.Leading[0].Type != "Die" || e.WithoutStatistics.Label != "O" {
 		t.Errorf("got %+v", e)
 	}
-	if diff := cmp.Diff([]Counts{{"statistics", counts, new(0.75)}}, e.Counts); diff != "" {
+	if diff := cmp.Diff([]Counts{{Component: "statistics", Types: counts, Weight: new(0.75)}}, e.Counts); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -1,16 +1,21 @@
 // Package host trains pipelines, and tags text with the models that come of it. It
 // knows no plugin by name.
+//
+// This package is the front. The work is done below it, in internal/registry (finding plugins),
+// runtime (running a pipeline), trainer, store (models on the disk) and explain.
 package host
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"regexp"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/host/internal/registry"
+	"github.com/evoke-nlp/evoke/host/internal/runtime"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
@@ -27,48 +32,36 @@ type Host struct {
 	Presets fs.FS
 	// Device is "cpu", "cuda", "cuda:N", or "auto" or "" for a GPU if there is one.
 	Device string
+
+	idle registry.IdleProcesses
+}
+
+// Close ends the outside plugins that were started to describe themselves, and then not used.
+// Otherwise they end after a minute, or with this program. Models stay open.
+func (h *Host) Close() error { return h.idle.Close() }
+
+func (h *Host) registry() registry.Registry {
+	return registry.Registry{Linked: h.Plugins, Command: h.Command, Idle: &h.idle}
 }
 
 var devicePattern = regexp.MustCompile(`^(auto|cpu|cuda(:\d{1,3})?)$`)
 
 func (h *Host) device() (string, error) {
-	if h.Device == "" {
-		return "auto", nil
+	device := cmp.Or(h.Device, "auto")
+	if !devicePattern.MatchString(device) {
+		return "", fmt.Errorf("unknown device %q; valid devices: auto, cpu, cuda, cuda:N", device)
 	}
-	if !devicePattern.MatchString(h.Device) {
-		return "", fmt.Errorf("unknown device %q; valid devices: auto, cpu, cuda, cuda:N", h.Device)
-	}
-	return h.Device, nil
+	return device, nil
 }
 
-func (h *Host) linked(name string) core.Plugin {
-	for _, p := range h.Plugins {
-		if p.Describe().Name == name {
-			return p
-		}
-	}
-	return nil
-}
-
-// instantiate makes a component, in this process or in one of its own.
-func (h *Host) instantiate(ctx context.Context, c *pipeline.Component) (core.Component, error) {
-	p := h.linked(c.Plugin)
-	if _, foreign := p.(core.Program); p != nil && !foreign && h.Command == nil {
-		return p.New(c.Options)
-	}
-	process, err := h.spawn(ctx, c.Plugin)
+// start starts a pipeline's components.
+func (h *Host) start(
+	ctx context.Context, p *pipeline.Pipeline, types core.Types, conventions *segment.Conventions,
+) (*runtime.Pipeline, error) {
+	device, err := h.device()
 	if err != nil {
 		return nil, err
 	}
-	if err := process.Configure(ctx, c.Options); err != nil {
-		return nil, errors.Join(err, process.Close())
-	}
-	return process, nil
-}
-
-func release(c core.Component) error {
-	if closer, ok := c.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
+	setup := runtime.Setup{Types: types, Conventions: conventions, Device: device, Start: h.registry().Start}
+	return runtime.Start(ctx, p, setup)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/examples/news"
+	"github.com/evoke-nlp/evoke/host/pipeline"
 	"github.com/evoke-nlp/evoke/internal/tiny"
 	"github.com/evoke-nlp/evoke/plugins"
 )
@@ -65,17 +66,34 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 }
 
-const fused = "../bench/fused.toml"
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
 
-// tinyJob trains S²-JDN, with all its parts learning, with the tiny encoder on the demo's corpus, in a second or two.
-func tinyJob(t *testing.T, h *Host, overrides ...string) Job {
+// newsJob trains a pipeline on the demo's corpus.
+func newsJob(t *testing.T, p *pipeline.Pipeline) Job {
 	t.Helper()
 	splits := must(news.Read(t.Context()))(t)
-	overrides = append([]string{
-		"dmbert.model=" + tiny.Path("bert"), "statistics.width=8", "training.epochs=3", "training.learning_rate=0.01",
-	}, overrides...)
-	p := must(h.Pipeline(t.Context(), fused, overrides...))(t)
 	return Job{Pipeline: p, Train: splits.Train, Dev: splits.Dev, Out: filepath.Join(t.TempDir(), "model"), Seed: 1}
+}
+
+// presetJob trains a preset with the tiny encoder, at the rates that suit it, in a second or two.
+func presetJob(t *testing.T, h *Host, preset string, overrides ...string) Job {
+	t.Helper()
+	small := []string{"dmbert.model=" + tiny.Path("bert"), "training.epochs=3", "training.learning_rate=0"}
+	return newsJob(t, must(h.Pipeline(t.Context(), preset, append(small, overrides...)...))(t))
+}
+
+// tinyJob trains the default pipeline.
+func tinyJob(t *testing.T, h *Host, overrides ...string) Job {
+	t.Helper()
+	return presetJob(t, h, "s2jdn", overrides...)
+}
+
+// asFeatures are the overrides that make the default pipeline's statistics features, which are learnt.
+func asFeatures(overrides ...string) []string {
+	return append([]string{"statistics.features=fused", "statistics.width=8", "statistics.lowercase=false"}, overrides...)
 }
 
 func load(t *testing.T, h *Host, dir string) *Model {

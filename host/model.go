@@ -1,28 +1,27 @@
 package host
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
-	"github.com/evoke-nlp/evoke/host/pipeline"
-	"github.com/evoke-nlp/evoke/internal/wire"
+	"github.com/evoke-nlp/evoke/host/internal/explain"
+	"github.com/evoke-nlp/evoke/host/internal/runtime"
+	"github.com/evoke-nlp/evoke/host/internal/store"
+	"github.com/evoke-nlp/evoke/host/internal/trainer"
 )
 
 // A Model is a loaded model. Many goroutines may use it at once.
 type Model struct {
-	mu       sync.RWMutex // shared by the calls under way
-	id       string
-	team     *team
-	renaming core.Renaming
-	training Result
-	closed   bool
+	manifest *store.Manifest
+	running  *runtime.Pipeline
+
+	mu     sync.RWMutex // shared by the calls under way
+	closed bool
 }
 
 var errClosed = errors.New("the model is closed")
@@ -30,48 +29,60 @@ var errClosed = errors.New("the model is closed")
 // Load checks a model's folder against its manifest and starts its plugins. Close
 // the model when done with it.
 func (h *Host) Load(ctx context.Context, dir string) (*Model, error) {
-	m, err := readManifest(dir)
+	m, err := h.read(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	return h.load(ctx, dir, m)
 }
 
-func (h *Host) load(ctx context.Context, dir string, m *manifest) (_ *Model, err error) {
-	roles := slices.Concat(slices.Repeat([]string{"annotator"}, len(m.Pipeline.Annotators)), slices.Repeat([]string{"extractor"}, len(m.Pipeline.Extractors)), []string{"discriminator"})
-	for i, c := range m.Pipeline.Components() {
-		if c.Description, err = h.Describe(ctx, c.Plugin); err != nil {
-			return nil, fmt.Errorf("%s was trained with version %q of %w", dir, c.Version, err)
-		}
-		if c.Description.Version != c.Version {
-			core.Say(ctx, "%s was trained with version %q of plugin %q, but version %q is installed; its answers may differ", dir, c.Version, c.Plugin, c.Description.Version)
-		}
-		if pipeline.Role(c.Description.Kind) != roles[i] {
-			return nil, core.Faultf(filepath.Join(dir, manifestFile), 0, "the %s plugin %q is in the wrong place", c.Description.Kind, c.Plugin)
-		}
-	}
-	t, err := h.start(ctx, m.Pipeline, m.Types)
+// read checks a model's folder, and finds its plugins.
+func (h *Host) read(ctx context.Context, dir string) (*store.Manifest, error) {
+	m, err := store.Read(dir)
 	if err != nil {
 		return nil, err
 	}
-	t.conventions = m.Conventions
-	if dir, err = filepath.Abs(dir); err == nil {
-		err = t.load(ctx, dir)
+	if err := m.Describe(h.Catalogue(ctx), dir); err != nil {
+		return nil, err
 	}
+	for _, c := range m.Pipeline.Components() {
+		if c.Description.Version != c.Version {
+			core.Say(ctx, "%s was trained with version %q of plugin %q, but version %q is installed; "+
+				"its answers may differ", dir, c.Version, c.Plugin, c.Description.Version)
+		}
+	}
+	return m, nil
+}
+
+// load runs the files of a model as a manifest describes them.
+func (h *Host) load(ctx context.Context, dir string, m *store.Manifest) (*Model, error) {
+	dir, err := filepath.Abs(dir)
 	if err != nil {
-		return nil, errors.Join(err, t.close())
+		return nil, err
 	}
-	return &Model{id: m.id, team: t, renaming: m.Pipeline.Types, training: *cmp.Or(m.Result, &Result{})}, nil
+	running, err := h.start(ctx, m.Pipeline, m.Types, m.Conventions)
+	if err != nil {
+		return nil, err
+	}
+	if err := running.Load(ctx, dir); err != nil {
+		return nil, errors.Join(err, running.Close())
+	}
+	return &Model{manifest: m, running: running}, nil
 }
 
 // ID is a hash of the model's manifest, and so of all its files. Copies of a model have the same.
-func (m *Model) ID() string { return m.id }
+func (m *Model) ID() string { return m.manifest.ID }
 
 // Types returns the event types that the model knows.
-func (m *Model) Types() core.Types { return slices.Clone(m.team.types) }
+func (m *Model) Types() core.Types { return slices.Clone(m.manifest.Types) }
 
 // Training tells how the model's training went.
-func (m *Model) Training() Result { return m.training }
+func (m *Model) Training() Result { return *m.manifest.Result }
+
+// Sentences returns the sentences and tokens that the model reads in a document.
+func (m *Model) Sentences(d core.Document) []core.Sentence {
+	return runtime.Split(m.manifest.Conventions, d, 0)
+}
 
 // Tag returns copies of the documents, with predicted triggers in place of their own.
 // Their scores are calibrated, if the model's [Result] has a calibration.
@@ -81,20 +92,25 @@ func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document
 	if m.closed {
 		return nil, errClosed
 	}
-	tagged, err := m.team.tag(ctx, docs)
+	tagged, err := m.running.Tag(ctx, docs)
 	for _, d := range tagged {
 		for i := range d.Triggers {
-			d.Triggers[i].Score = m.training.Calibration.Apply(d.Triggers[i].Score)
+			d.Triggers[i].Score = m.manifest.Result.Calibration.Apply(d.Triggers[i].Score)
 		}
 	}
 	return tagged, err
 }
 
 // Gold returns copies of labelled documents, with their types renamed as in training.
-func (m *Model) Gold(docs ...core.Document) []core.Document { return m.renaming.Apply(docs) }
+func (m *Model) Gold(docs ...core.Document) []core.Document {
+	return m.manifest.Pipeline.Types.Apply(docs)
+}
 
 // Evaluate tags the documents and scores the result against their [Model.Gold].
 func (m *Model) Evaluate(ctx context.Context, gold ...core.Document) (*score.Scores, error) {
+	if err := trainer.CheckGold(gold); err != nil {
+		return nil, err
+	}
 	tagged, err := m.Tag(ctx, gold...)
 	if err != nil {
 		return nil, err
@@ -102,18 +118,31 @@ func (m *Model) Evaluate(ctx context.Context, gold ...core.Document) (*score.Sco
 	return score.Documents(m.Gold(gold...), tagged), nil
 }
 
+// These are the question and the answer of [Model.Explain]. docs/explain.md describes their fields.
+type (
+	Focus       = explain.Focus
+	Explanation = explain.Explanation
+	Choice      = explain.Choice
+	Margin      = explain.Margin
+	Source      = explain.Source
+	Feature     = explain.Feature
+	Counts      = explain.Counts
+	Count       = explain.Count
+)
+
+// Explain says why the words in focus get their labels. The words come in the order of the text.
+func (m *Model) Explain(ctx context.Context, doc core.Document, focus Focus) ([]Explanation, error) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if m.closed {
+		return nil, errClosed
+	}
+	return explain.Document(ctx, m.running, m.manifest.Result.Calibration, doc, focus)
+}
+
 // Err returns why one of the model's plugin processes has ended, or nil while all run.
 // After that, close the model and load it again.
-func (m *Model) Err() error {
-	for _, member := range m.team.members {
-		if process, ok := member.running.(*wire.Process); ok {
-			if err := process.Err(); err != nil {
-				return member.blame(err)
-			}
-		}
-	}
-	return nil
-}
+func (m *Model) Err() error { return m.running.Err() }
 
 // Close ends the model's plugins.
 func (m *Model) Close() error {
@@ -123,5 +152,5 @@ func (m *Model) Close() error {
 		return nil
 	}
 	m.closed = true
-	return m.team.close()
+	return m.running.Close()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,7 +16,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/store"
+	"github.com/evoke-nlp/evoke/host/internal/trainer"
 	"github.com/evoke-nlp/evoke/internal/property"
+	"github.com/evoke-nlp/evoke/internal/tiny"
 )
 
 func trained(t *testing.T, h *Host, overrides ...string) Job {
@@ -27,7 +31,7 @@ func trained(t *testing.T, h *Host, overrides ...string) Job {
 var rounding = cmpopts.EquateApprox(0, 2e-4)
 
 func TestManyCallersEachGetTheirOwnAnswer(t *testing.T) {
-	job := trained(t, inProcess())
+	job := trained(t, inProcess(), asFeatures()...)
 	m := load(t, withProcesses(t), job.Out)
 	want := must(m.Tag(t.Context(), job.Train...))(t)
 	var wg sync.WaitGroup
@@ -38,17 +42,17 @@ func TestManyCallersEachGetTheirOwnAnswer(t *testing.T) {
 			}
 		})
 	}
-	if wg.Wait(); countTriggers(want) < 50 {
-		t.Errorf("only %d triggers", countTriggers(want))
+	if wg.Wait(); trainer.CountTriggers(want) < 50 {
+		t.Errorf("only %d triggers", trainer.CountTriggers(want))
 	}
 }
 
 func TestLongAndEmptyTextsAreTagged(t *testing.T) {
 	h := inProcess()
-	m := load(t, h, trained(t, h).Out)
+	m := load(t, h, trained(t, h, asFeatures()...).Out)
 	long := strings.Repeat("and the police arrested two men ", 1000)
 	docs := must(m.Tag(t.Context(), core.Document{}, core.Document{Text: " \n"}, core.Document{Text: long}))(t)
-	if n := len(docs[2].Triggers); countTriggers(docs[:2]) != 0 || n == 0 || docs[2].Triggers[n-1].End != len(long)-len(" two men ") {
+	if n := len(docs[2].Triggers); trainer.CountTriggers(docs[:2]) != 0 || n == 0 || docs[2].Triggers[n-1].End != len(long)-len(" two men ") {
 		t.Errorf("%d triggers, or none at the end", n)
 	}
 }
@@ -78,10 +82,10 @@ func TestADamagedModelIsRefusedByName(t *testing.T) {
 	}{
 		{"dmbert/model.safetensors", "bytes, but was saved with", func(b []byte) []byte { return b[:len(b)/2] }},
 		{"statistics/counts.json", "has changed", func(b []byte) []byte { return bytes.Replace(b, []byte("died"), []byte("dyed"), 1) }},
-		{manifestFile, "is damaged", func(b []byte) []byte { return b[:len(b)/2] }},
-		{manifestFile, "update Evoke", func(b []byte) []byte { return bytes.Replace(b, []byte(`"format": 1`), []byte(`"format": 99`), 1) }},
-		{manifestFile, "never names a path", func(b []byte) []byte {
-			return bytes.Replace(b, []byte(`"plugin": "joint"`), []byte(`"plugin": "./joint"`), 1)
+		{store.ManifestFile, "is damaged", func(b []byte) []byte { return b[:len(b)/2] }},
+		{store.ManifestFile, "update Evoke", func(b []byte) []byte { return bytes.Replace(b, []byte(`"format": 2`), []byte(`"format": 99`), 1) }},
+		{store.ManifestFile, "never names a path", func(b []byte) []byte {
+			return bytes.Replace(b, []byte(`"plugin": "crf"`), []byte(`"plugin": "./crf"`), 1)
 		}},
 	} {
 		path := filepath.Join(dir, c.file)
@@ -95,7 +99,7 @@ func TestADamagedModelIsRefusedByName(t *testing.T) {
 
 func TestEveryPredictedSpanSelectsItsOwnText(t *testing.T) {
 	h, found := inProcess(), 0
-	m := load(t, h, trained(t, h).Out)
+	m := load(t, h, trained(t, h, asFeatures()...).Out)
 	property.Check(t, func(t *rapid.T) {
 		part := rapid.OneOf(rapid.StringN(0, 4, -1), rapid.SampledFrom([]string{" killed ", "\r\narrested ", "地震", "👩‍👩‍👧", ". "}))
 		text := strings.Join(rapid.SliceOf(part).Draw(t, "text"), "")
@@ -125,5 +129,47 @@ func TestChineseGetsTriggersOfSeveralCharacters(t *testing.T) {
 	must(h.Train(t.Context(), job))(t)
 	if got := must(load(t, h, job.Out).Tag(t.Context(), core.Document{Text: "昨日、大阪で地震があった。"}))(t)[0].Triggers; len(got) != 1 || got[0].Text != "地震" {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestAFileThatIsNotInTheManifestIsRefused(t *testing.T) {
+	h := inProcess()
+	dir := trained(t, h, "training.epochs=1").Out
+	for _, harmless := range []string{"README.md", "dmbert/.DS_Store"} {
+		check(t, os.WriteFile(filepath.Join(dir, harmless), nil, 0o666))
+	}
+	load(t, h, dir)
+	stray := filepath.Join(dir, "dmbert", "added_tokens.json")
+	check(t, os.WriteFile(stray, []byte("{}"), 0o666))
+	_, err := h.Load(t.Context(), dir)
+	wantError(t, err, stray, "not part of the model")
+}
+
+func TestAManifestTellsNothingOfTheMachinesFolders(t *testing.T) {
+	h := inProcess()
+	project := t.TempDir()
+	vectors := filepath.Join(project, "vectors.txt")
+	check(t, os.WriteFile(vectors, must(os.ReadFile(tiny.Path("vectors.txt")))(t), 0o666))
+	list := writeFile(t, "list.csv", "word,type\nperished,Die")
+	job := tinyJob(t, h, asFeatures("training.epochs=1", "statistics.vectors="+vectors, "training.word_list="+list)...)
+	job.Out = filepath.Join(project, "model")
+	must(h.Train(t.Context(), job))(t)
+
+	// The vectors have moved with the model, so an update still finds them.
+	moved := filepath.Join(t.TempDir(), "project")
+	check(t, os.Rename(project, moved))
+	u := Update{Model: filepath.Join(moved, "model"), Out: filepath.Join(moved, "new"), Documents: job.Dev}
+	must(h.Update(t.Context(), u))(t)
+	for _, dir := range []string{u.Model, u.Out} {
+		manifest := string(must(os.ReadFile(filepath.Join(dir, store.ManifestFile)))(t))
+		paths := regexp.MustCompile(`"[^"]*/[^"]*": *\{|"([^"]*/[^"]*)"`).FindAllStringSubmatch(manifest, -1)
+		var named []string
+		for _, match := range paths {
+			named = append(named, match[1])
+		}
+		slices.Sort(named)
+		if want := []string{"", "../bert", "../list.csv", "../vectors.txt"}; !slices.Equal(slices.Compact(named), want) {
+			t.Errorf("%s names %q", dir, named)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -10,35 +11,64 @@ import (
 	"github.com/evoke-nlp/evoke/internal/tiny"
 )
 
-// TestEveryPairing runs each cell of the table in docs/pipelines.md: it must learn, and
-// give the same scores once saved and loaded.
-func TestEveryPairing(t *testing.T) {
-	model := fmt.Sprintf("model = %q\n", tiny.Path("bert"))
-	tables := map[string]string{"dmbert": model + "pooling = 'none'\n", "statistics": model + "width = 4\nfeatures = 'direct'\n", "lexical": ""}
-	for _, extractors := range []string{"dmbert", "statistics", "lexical", "dmbert+statistics+lexical"} {
-		for _, discriminator := range []string{"joint", "crf", "svm", "memorize"} {
-			t.Run(extractors+" "+discriminator, func(t *testing.T) {
-				text := fmt.Sprintf("[training]\nepochs = 15\npatience = 0\nbatch_size = 8\nlearning_rate = 0.015\n[discriminator]\nplugin = %q\n", discriminator)
-				for name := range strings.SplitSeq(extractors, "+") {
-					text += fmt.Sprintf("[[extractor]]\nplugin = %q\n%s", name, tables[name])
+// extractorTables holds the rows of the table in docs/pipelines.md. ENCODER stands for the encoder's name.
+var extractorTables = map[string]string{
+	"dmbert":     "{plugin = 'dmbert', model = ENCODER}",
+	"statistics": "{plugin = 'statistics', model = ENCODER}",
+	"prior":      "{plugin = 'statistics', name = 'prior', features = 'prior'}",
+	"lexical":    "{plugin = 'lexical'}",
+	"rnn":        "{plugin = 'rnn', input = ['statistics']}",
+}
+
+// checkPairings trains each of the extractors, joined by "+", under each discriminator. Nothing is
+// set but the encoder. Each must reach an F1 on dev, and give the same scores once saved and loaded.
+func checkPairings(t *testing.T, encoder string, rows ...string) {
+	for _, row := range rows {
+		var tables []string
+		for name := range strings.SplitSeq(row, "+") {
+			tables = append(tables, strings.ReplaceAll(extractorTables[name], "ENCODER", strconv.Quote(encoder)))
+		}
+		for discriminator, leastF1 := range map[string]float64{"joint": 0.55, "crf": 0.55, "spans": 0.55, "svm": 0.4} {
+			if discriminator == "svm" && strings.Contains(row, "rnn") { // no gradient would reach the network
+				continue
+			}
+			t.Run(row+" "+discriminator, func(t *testing.T) {
+				text := fmt.Sprintf("extractor = [%s]\n[discriminator]\nplugin = %q", strings.Join(tables, ", "), discriminator)
+				job := newsJob(t, must(pipelineOf(t, text))(t))
+				result := must(inProcess().Train(t.Context(), job))(t)
+				loaded := must(load(t, withProcesses(t), job.Out).Evaluate(t.Context(), job.Dev...))(t)
+				if !reflect.DeepEqual(loaded, result.Dev) {
+					t.Errorf("the loaded model scores %+v, not %+v", loaded, result.Dev)
 				}
-				h := inProcess()
-				job := tinyJob(t, h)
-				job.Pipeline, job.Dev = must(pipelineOf(t, text))(t), job.Train
-				result := must(h.Train(t.Context(), job))(t)
-				if got := must(load(t, withProcesses(t), job.Out).Evaluate(t.Context(), job.Dev...))(t); !reflect.DeepEqual(got, result.Dev) {
-					t.Errorf("the loaded model scores %+v, not %+v", got, result.Dev)
-				}
-				// The encoder alone, tiny and random, can learn only a little.
-				if f1 := result.Dev.Classification.F1(); f1 == 0 || f1 < 0.5 && extractors != "dmbert" {
-					t.Errorf("on its own training set it scores %+v", result.Dev.Classification)
-				}
-				byGradient := discriminator == "joint" || discriminator == "crf" && extractors != "lexical"
-				if (len(result.Epochs) > 0) != byGradient {
-					t.Errorf("it took %d epochs", len(result.Epochs))
+				if result.Dev.Classification.F1() < leastF1 {
+					t.Errorf("on dev it scores %+v", result.Dev.Classification)
 				}
 			})
 		}
+	}
+}
+
+// The tiny encoder is random, so the rows with an encoder alone are tested with a pretrained one, under the tag peers.
+func TestEveryPairingLearnsWithDefaultSettings(t *testing.T) {
+	checkPairings(t, tiny.Path("bert"),
+		"statistics", "prior", "lexical", "lexical+prior", "statistics+rnn", "dmbert+statistics+lexical")
+}
+
+func TestAPriorLeavesTheSparseCRFToLBFGS(t *testing.T) {
+	train := func(text string, overrides ...string) (*Result, Job) {
+		job := newsJob(t, must(pipelineOf(t, text+"\n[discriminator]\nplugin = 'crf'", overrides...))(t))
+		return must(inProcess().Train(t.Context(), job))(t), job
+	}
+	both := "extractor = [" + extractorTables["lexical"] + "," + extractorTables["prior"] + "]"
+	plain, _ := train("extractor = [" + extractorTables["lexical"] + "]")
+	muted, _ := train(both, "prior.prior_weight=0")
+	if !reflect.DeepEqual(muted, plain) {
+		t.Errorf("with a prior of no weight it gives %+v, not %+v", muted, plain)
+	}
+	_, job := train(both)
+	e := must(load(t, inProcess(), job.Out).Explain(t.Context(), core.Document{Text: "the"}, Focus{All: true}))(t)[0]
+	if prior := e.Margin.Sources[1]; prior.Name != "prior" || prior.Value < 1 {
+		t.Errorf(`the prior does not speak for no event on "the": %+v`, e.Margin)
 	}
 }
 

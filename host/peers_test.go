@@ -48,7 +48,7 @@ func TestThePythonEncoderHasTheLossesOfTheBuiltInOne(t *testing.T) {
 	losses := func(overrides ...string) (losses []float64) {
 		overrides = append(overrides, "statistics.dropout=0", "training.epochs=1", "training.batch_size=6", "training.dev_share=0", "training.weight_decay=0.1")
 		must(h.Train(t.Context(), Job{
-			Pipeline: must(h.Pipeline(t.Context(), fused, overrides...))(t), Train: must(news.Read(t.Context()))(t).Train[:10],
+			Pipeline: must(h.Pipeline(t.Context(), "../bench/fused.toml", overrides...))(t), Train: must(news.Read(t.Context()))(t).Train[:10],
 			Out: filepath.Join(t.TempDir(), "model"), OnStep: func(p Progress) { losses = append(losses, p.Loss) },
 		}))(t)
 		return losses
@@ -59,4 +59,8 @@ func TestThePythonEncoderHasTheLossesOfTheBuiltInOne(t *testing.T) {
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-4, 0)); diff != "" || len(want) != 5 {
 		t.Errorf("over %d steps: %s", len(want), diff)
 	}
+}
+
+func TestEveryPairingWithAnEncoderLearnsWithDefaultSettings(t *testing.T) {
+	checkPairings(t, "sentence-transformers/all-MiniLM-L6-v2", "dmbert")
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/examples/news"
+	"github.com/evoke-nlp/evoke/host/internal/store"
+	"github.com/evoke-nlp/evoke/host/pipeline"
 	"github.com/evoke-nlp/evoke/internal/usage"
 	"github.com/evoke-nlp/evoke/sdk"
 )
@@ -85,7 +88,7 @@ func TestAPluginThatMisbehaves(t *testing.T) {
 	h, out := inProcess(), filepath.Join(t.TempDir(), "model")
 	install(t, "SERVE")
 	check(t, trainUnruly(t, h, out, ""))
-	before := must(readManifest(out))(t)
+	before := must(store.Read(out))(t)
 	sockets := shortTemp(t)
 	const words = "famous last words"
 	for _, c := range []struct{ script, fault, want, output string }{
@@ -113,7 +116,7 @@ func TestAPluginThatMisbehaves(t *testing.T) {
 			}
 		}
 		left, _ := filepath.Glob(filepath.Join(sockets, "plugin-dir*"))
-		if len(left) > 0 || exists(out+workSuffix) || before.Files.verify(out, "") != nil {
+		if len(left) > 0 || exists(out+store.WorkspaceSuffix) || must(store.Read(out))(t).ID != before.ID {
 			t.Errorf("%+v leaves %v, or has touched the model", c, left)
 		}
 	}
@@ -123,8 +126,8 @@ func TestOnlyItsOwnerReachesAPluginsSocket(t *testing.T) {
 	dir := shortTemp(t)
 	check(t, os.Chmod(dir, 0o755))
 	defer syscall.Umask(syscall.Umask(0))
-	process := must(withProcesses(t).spawn(t.Context(), "memorize"))(t)
-	defer func() { check(t, process.Close()) }()
+	process := must(withProcesses(t).registry().Start(t.Context(), &pipeline.Component{Plugin: "memorize"}))(t)
+	defer func() { check(t, process.(io.Closer).Close()) }()
 	socket := must(filepath.Glob(filepath.Join(dir, "*", "*")))(t)[0]
 	if mode := must(os.Stat(filepath.Dir(socket)))(t).Mode().Perm(); mode != 0o700 {
 		t.Errorf("its folder has the mode %o", mode)

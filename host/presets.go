@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/host/internal/tomlfile"
@@ -34,7 +32,9 @@ func (h *Host) Preset(name string) (string, error) {
 			return string(text), nil
 		}
 	}
-	return "", fmt.Errorf("there is no preset %q%s\n  valid presets: %s", name, core.Suggest(name, h.PresetNames()), strings.Join(h.PresetNames(), ", "))
+	valid := h.PresetNames()
+	return "", fmt.Errorf("there is no preset %q%s\n  valid presets: %s",
+		name, core.Suggest(name, valid), strings.Join(valid, ", "))
 }
 
 // Pipeline reads and checks the preset of that name, or else the file at that path.
@@ -61,25 +61,4 @@ func (h *Host) Source(name, dir string) (pipeline.Source, error) {
 		err = fmt.Errorf("there is no file %s, and %w", name, noPreset)
 	}
 	return pipeline.Source{Name: name, Text: text, Dir: filepath.Dir(name)}, err
-}
-
-// Catalogue returns the host's plugins for checking pipelines. It asks each only once.
-func (h *Host) Catalogue(ctx context.Context) pipeline.Plugins {
-	return &catalogue{ctx: ctx, host: h, names: sync.OnceValue(h.PluginNames), asked: map[string]func() (core.Description, error){}}
-}
-
-type catalogue struct {
-	ctx   context.Context
-	host  *Host
-	names func() []string
-	asked map[string]func() (core.Description, error)
-}
-
-func (c *catalogue) Names() []string { return slices.Clone(c.names()) }
-
-func (c *catalogue) Describe(name string) (core.Description, error) {
-	if c.asked[name] == nil {
-		c.asked[name] = sync.OnceValues(func() (core.Description, error) { return c.host.Describe(c.ctx, name) })
-	}
-	return c.asked[name]()
 }

@@ -4,17 +4,7 @@ import (
 	"math"
 	"reflect"
 	"testing"
-
-	"github.com/evoke-nlp/evoke/internal/tiny"
 )
-
-func presetJob(t *testing.T, h *Host, preset string, overrides ...string) Job {
-	t.Helper()
-	job := tinyJob(t, h)
-	overrides = append([]string{"dmbert.model=" + tiny.Path("bert"), "training.epochs=2", "training.learning_rate=0.01"}, overrides...)
-	job.Pipeline = must(h.Pipeline(t.Context(), preset, overrides...))(t)
-	return job
-}
 
 func TestAPriorChangesTaggingButNotTraining(t *testing.T) {
 	for _, head := range []string{"joint", "crf"} {
@@ -65,15 +55,10 @@ func TestAnExplanationShowsThePriorsPart(t *testing.T) {
 	}
 }
 
-func TestOpenEpochsFollowTheSizeOfTheTrainingSet(t *testing.T) {
-	for sentences, want := range map[int]int{1: 20, 400: 20, 1000: 8, 1279: 6, 2000: 4, 1e7: 4} {
-		if got := epochsFor(sentences); got != want {
-			t.Errorf("%d sentences get %d epochs, not %d", sentences, got, want)
-		}
-	}
+func TestOpenEpochsAreChosenAndRecorded(t *testing.T) {
 	h := inProcess()
 	job := presetJob(t, h, "bert", "training.epochs=0")
-	job.Train, job.Dev = job.Train[:3], job.Train[:1]
+	job.Train = job.Train[:3]
 	if result := must(h.Train(t.Context(), job))(t); len(result.Epochs) != 20 || result.ChosenEpochs != 20 {
 		t.Errorf("it took %d epochs, and chose %d", len(result.Epochs), result.ChosenEpochs)
 	}

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"github.com/evoke-nlp/evoke/host/internal/store"
 	"maps"
 	"math"
 	"path/filepath"
@@ -24,7 +25,7 @@ func TestQuantize(t *testing.T) {
 	if reflect.DeepEqual(must(full.Tag(t.Context(), q.Dev...))(t), must(small.Tag(t.Context(), q.Dev...))(t)) {
 		t.Error("not one score differs, so the copy does not run in int8")
 	}
-	if !maps.Equal(must(readManifest(q.Model))(t).Files, must(readManifest(q.Out))(t).Files) {
+	if !maps.Equal(must(store.Read(q.Model))(t).Files, must(store.Read(q.Out))(t).Files) {
 		t.Error("the copy does not keep the full weights")
 	}
 

@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/host/internal/store"
+	"github.com/evoke-nlp/evoke/host/internal/trainer"
 )
 
 // The folders of testdata/released are models that earlier releases saved, by format. Beside
@@ -22,11 +24,11 @@ func TestTheModelsOfEarlierReleases(t *testing.T) {
 	for _, output := range outputs {
 		dir, want := strings.TrimSuffix(output, ".jsonl"), must(corpus.Read(t.Context(), corpus.Options{}, output))(t)
 		got := must(load(t, inProcess(), dir).Tag(t.Context(), want...))(t)
-		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-3)); diff != "" || countTriggers(want) == 0 {
+		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-3)); diff != "" || trainer.CountTriggers(want) == 0 {
 			t.Errorf("%s: %s", dir, diff)
 		}
 
-		for name := range must(readManifest(dir))(t).Files {
+		for name := range must(store.Read(dir))(t).Files {
 			for _, damage := range []func([]byte) []byte{
 				func(data []byte) []byte { return data[:len(data)-1] },
 				func(data []byte) []byte { data[len(data)/2] ^= 1; return data },
@@ -36,7 +38,7 @@ func TestTheModelsOfEarlierReleases(t *testing.T) {
 				path := filepath.Join(copied, name)
 				check(t, os.WriteFile(path, damage(must(os.ReadFile(path))(t)), 0o666))
 				_, err := inProcess().Load(t.Context(), copied)
-				wantError(t, err, path, damagedModel)
+				wantError(t, err, path, store.FixDamage)
 			}
 		}
 	}

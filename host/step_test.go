@@ -13,6 +13,8 @@ import (
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/runtime"
+	"github.com/evoke-nlp/evoke/host/internal/trainer"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 	"github.com/evoke-nlp/evoke/internal/tiny"
 	"github.com/evoke-nlp/evoke/sdk"
@@ -57,12 +59,12 @@ func stepsEqualPyTorch(t *testing.T, dir string) {
 	for name, variant := range ref.Variants {
 		t.Run(name, func(t *testing.T) {
 			ctx, h := t.Context(), withProcesses(t)
-			team := must(h.start(ctx, variantPipeline(t, h, dir, variant.Options), core.Types{"Attack", "Die"}))(t)
-			defer func() { check(t, team.close()) }()
-			check(t, team.fit(ctx, &data{sentences: sentences}, 1))
+			running := must(h.start(ctx, variantPipeline(t, h, dir, variant.Options), core.Types{"Attack", "Die"}, nil))(t)
+			defer func() { check(t, running.Close()) }()
+			check(t, running.Fit(ctx, runtime.Data{Sentences: sentences}, 1))
 			checkpoint := func() string {
 				folder := t.TempDir()
-				check(t, team.checkpoint(ctx, folder))
+				check(t, running.Checkpoint(ctx, folder))
 				return folder
 			}
 			start := checkpoint()
@@ -72,15 +74,16 @@ func stepsEqualPyTorch(t *testing.T, dir string) {
 					replaceTensor(t, file, own, first)
 				}
 			}
-			check(t, team.restore(ctx, start))
+			check(t, running.Restore(ctx, start))
 
 			var afterOne string
 			for step, indices := range ref.Batches {
-				batch := &core.Batch{Training: true}
+				var runs []runtime.Run
 				for _, i := range indices {
-					batch.Sentences = append(batch.Sentences, sentences[i])
+					runs = append(runs, sentences[i:i+1])
 				}
-				loss := must(team.learn(ctx, batch, pipeline.Training{Clip: ref.Clip, WeightDecay: ref.Decay, Accumulate: 1 + step%3}, ref.Rate))(t)
+				training := pipeline.Training{LearningRate: ref.Rate, Clip: ref.Clip, WeightDecay: ref.Decay, Accumulate: 1 + step%3}
+				loss := must(trainer.Step(ctx, running, training, runs, 0, 0))(t)
 				if !(math.Abs(loss-variant.Losses[step]) <= 1e-5*max(1, loss)) {
 					t.Errorf("step %d: loss %v, want %v", step+1, loss, variant.Losses[step])
 				}

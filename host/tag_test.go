@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/runtime"
 )
 
 // memorizing returns a model that has learnt that "died" is a trigger.
@@ -27,7 +28,7 @@ func TestALongDocumentIsTaggedAcrossWindows(t *testing.T) {
 	const (
 		pair  = "Twó died. No one in the town died. "
 		words = 10
-		times = 2*windowWords/words + 1
+		times = 2*runtime.WindowWords/words + 1
 	)
 	long := core.Document{Text: strings.Repeat(pair, times), Unlabelled: true}
 	short := core.Document{Text: pair}

@@ -2,27 +2,23 @@ package host
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/core/score"
-	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/host/internal/store"
+	"github.com/evoke-nlp/evoke/host/internal/trainer"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
 // A Job is a model to train.
 type Job struct {
 	Pipeline *pipeline.Pipeline
-	Train    []core.Document
-	// Dev chooses the best epoch. If it is nil, some of Train is held out.
+	// Train may be empty if the pipeline can learn from its word list alone.
+	Train []core.Document
+	// Dev chooses the best epoch. If it is nil, some of Train is held out. It must not be mostly in Train.
 	Dev []core.Document
 	// Out is the model's folder. Until it is done, Out + ".partial" holds checkpoints.
 	Out  string
@@ -39,39 +35,14 @@ type Job struct {
 	OnEpoch func(Epoch)
 }
 
-// Progress is where training stands.
-type Progress struct {
-	Epoch, Epochs int     // from 1
-	Step, Steps   int     // within the epoch, from 1
-	Loss          float64 // of this step
-}
-
-// An Epoch is the record of one pass over the training set.
-type Epoch struct {
-	Number int     `json:"epoch"`
-	Loss   float64 `json:"loss"` // the mean over its steps
-	// Identification and Classification are on the dev set, if there is one.
-	Identification score.Counts `json:"identification"`
-	Classification score.Counts `json:"classification"`
-	// Best says that no earlier epoch was as good.
-	Best bool `json:"best"`
-	// Seconds is the time that its steps took. A model does not record it, so that the
-	// same run gives the same files.
-	Seconds float64 `json:"-"`
-}
-
-// A Result tells how training went.
-type Result struct {
-	// Epochs is empty for a pipeline that does not train by gradient.
-	Epochs    []Epoch `json:"epochs,omitempty"`
-	BestEpoch int     `json:"best_epoch,omitempty"`
-	// ChosenEpochs is the most epochs that it could take, if the pipeline left that open.
-	ChosenEpochs int `json:"chosen_epochs,omitempty"`
-	// Dev is the kept model's score, or nil if there was no dev set.
-	Dev *score.Scores `json:"dev,omitempty"`
-	// Calibration was fitted on dev. It is nil if that had too few predictions, or there was none.
-	Calibration *score.Calibration `json:"calibration,omitempty"`
-}
+type (
+	// Progress is where training stands: its Epoch of Epochs, its Step of Steps, and that step's Loss.
+	Progress = trainer.Progress
+	// An Epoch is the record of one pass over the training set: its Number, Loss and dev scores.
+	Epoch = store.Epoch
+	// A Result tells how training went: its Epochs, the BestEpoch, and that one's Dev scores and Calibration.
+	Result = store.Result
+)
 
 // ErrResumable is joined to the error of a run that left a checkpoint.
 var ErrResumable = errors.New("the run has a checkpoint: repeat the same command to resume it")
@@ -81,62 +52,62 @@ var ErrResumable = errors.New("the run has a checkpoint: repeat the same command
 // checkpoint before it returns.
 func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 	if job.From != "" {
-		if job.Pipeline, err = h.goOnFrom(ctx, job.Pipeline, job.From); err != nil {
+		if job.Pipeline, err = withEncoderOf(ctx, job.Pipeline, job.From); err != nil {
 			return nil, err
 		}
 	}
-	w, err := openWorkspace(job.Out, job.Overwrite)
+	workspace, err := store.Open(job.Out, job.Overwrite)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, w.close()) }()
-	if unused := job.Pipeline.Unused; len(unused) > 0 {
-		core.Say(ctx, "leaving out %s, whose output nothing in this pipeline reads", strings.Join(unused, " and "))
+	defer func() { err = errors.Join(err, workspace.Close()) }()
+	sayWhatIsLeftOut(ctx, job.Pipeline)
+	run := &trainer.Run{Plan: job.Pipeline, Seed: job.Seed, Workspace: workspace, OnStep: job.OnStep, OnEpoch: job.OnEpoch}
+	if run.Data, err = trainer.Prepare(ctx, job.Pipeline, job.Train, job.Dev); err != nil {
+		return nil, err
 	}
-	for _, x := range job.Pipeline.Extractors {
-		if x.Description.Learns && !x.Frozen && !job.Pipeline.Learns() {
-			core.Say(ctx, "%s passes no gradient back, so the weights of %s stay as they start", job.Pipeline.Discriminator.Name, x.Name)
+	if job.Identity == "" {
+		if job.Identity, err = trainer.Identify(job.Pipeline, run.Data, job.Seed); err != nil {
+			return nil, err
 		}
 	}
-	d, err := prepareData(ctx, &job)
-	if err != nil {
+	if run.State, err = workspace.Resume(job.Identity, job.Restart); err != nil {
 		return nil, err
 	}
-	id, err := identify(&job, d)
-	if err != nil {
+	if run.Pipeline, err = h.start(ctx, job.Pipeline, run.Data.Types, run.Data.Conventions); err != nil {
 		return nil, err
 	}
-	s, err := w.resume(id, job.Restart)
-	if err != nil {
-		return nil, err
-	}
-	t, err := h.start(ctx, job.Pipeline, d.types)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, t.close()) }()
-	t.conventions = segment.Learn(job.Train)
-
-	r := &run{job: &job, data: d, team: t, workspace: w, state: s}
-	if err = r.train(ctx); err == nil {
-		err = w.publish(s.Best, &manifest{Format: formatVersion, Types: d.types, Pipeline: job.Pipeline, Seed: job.Seed, Result: &s.Result, Conventions: t.conventions})
-	}
-	if err != nil && w.resumable() {
+	defer func() { err = errors.Join(err, run.Pipeline.Close()) }()
+	switch err := run.Train(ctx); {
+	case err == nil:
+		return &run.Result, nil
+	case workspace.Resumable():
 		return nil, errors.Join(err, ErrResumable)
-	} else if err != nil {
+	default:
 		return nil, err
 	}
-	return &s.Result, nil
 }
 
-// goOnFrom returns the pipeline with its encoder taken from a trained model.
-func (h *Host) goOnFrom(ctx context.Context, p *pipeline.Pipeline, model string) (*pipeline.Pipeline, error) {
+func sayWhatIsLeftOut(ctx context.Context, p *pipeline.Pipeline) {
+	if len(p.Unused) > 0 {
+		core.Say(ctx, "leaving out %s, whose output nothing in this pipeline reads", strings.Join(p.Unused, " and "))
+	}
+	treatments := p.Treatments()
+	for _, x := range p.Extractors {
+		if x.Description.Learns && !x.Frozen && !treatments[x.Name].Backward {
+			core.Say(ctx, "no gradient reaches %s, so its weights stay as they start", x.Name)
+		}
+	}
+}
+
+// withEncoderOf returns the pipeline with its encoder taken from a trained model.
+func withEncoderOf(ctx context.Context, p *pipeline.Pipeline, model string) (*pipeline.Pipeline, error) {
 	p = p.Clone()
 	encoder, option := p.Offering(core.TopicEncoder)
 	if encoder == nil {
 		return nil, fmt.Errorf("--from %s: the pipeline uses no encoder", model)
 	}
-	m, err := readManifest(model)
+	m, err := store.Read(model)
 	if err != nil {
 		return nil, err
 	}
@@ -151,31 +122,8 @@ func (h *Host) goOnFrom(ctx context.Context, p *pipeline.Pipeline, model string)
 	return nil, fmt.Errorf("--from %s: that model has no %s encoder", model, encoder.Plugin)
 }
 
-// identify hashes all that decides a run's result. Files that options name count by
-// their size and time.
-func identify(job *Job, d *data) (string, error) {
-	if job.Identity != "" {
-		return job.Identity, nil
-	}
-	hash := sha256.New()
-	encoder := json.NewEncoder(hash)
-	err := encoder.Encode([]any{formatVersion, job.Pipeline, job.Seed, d.types})
-	for _, s := range slices.Concat(d.sentences, d.unlabelled, d.extra) {
-		err = errors.Join(err, encoder.Encode(s))
-	}
-	for _, doc := range d.dev {
-		err = errors.Join(err, encoder.Encode([]any{doc.Text, doc.Words, doc.Triggers}))
-	}
-	for _, c := range job.Pipeline.Components() {
-		for _, o := range c.Description.Options {
-			if path, _ := c.Options[o.Name].(string); o.Path == core.PathFile && path != "" {
-				info, statErr := os.Stat(path)
-				if statErr != nil {
-					return "", statErr
-				}
-				err = errors.Join(err, encoder.Encode([]int64{info.Size(), info.ModTime().Unix()}))
-			}
-		}
-	}
-	return hex.EncodeToString(hash.Sum(nil)), err
+// HoldOut sets a share of the documents aside as [Host.Train] does: the same ones whatever the
+// seed, with near-duplicates together, and with each type left in training.
+func HoldOut(docs []core.Document, share float64) (train, dev []core.Document) {
+	return trainer.HoldOut(docs, share)
 }

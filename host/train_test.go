@@ -11,12 +11,13 @@ import (
 	"testing"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/store"
 )
 
-func filesOf(t *testing.T, h *Host, job Job) seal {
+func filesOf(t *testing.T, h *Host, job Job) store.Checksums {
 	t.Helper()
 	must(h.Train(t.Context(), job))(t)
-	return must(readManifest(job.Out))(t).Files
+	return must(store.Read(job.Out))(t).Files
 }
 
 func TestTheSameSeedGivesTheSameModelInOneProcessOrThree(t *testing.T) {
@@ -54,14 +55,14 @@ func TestAStoppedRunResumesToTheSameModel(t *testing.T) {
 	if !maps.Equal(filesOf(t, h, job), filesOf(t, h, tinyJob(t, h))) {
 		t.Error("the models differ")
 	}
-	if steps[0].Epoch != 2 || steps[0].Step != 6 || exists(job.Out+workSuffix) {
+	if steps[0].Epoch != 2 || steps[0].Step != 6 || exists(job.Out+store.WorkspaceSuffix) {
 		t.Errorf("it went on from %+v, or left its checkpoints", steps[0])
 	}
 }
 
 func TestTheBestEpochIsKept(t *testing.T) {
 	h := inProcess()
-	job := tinyJob(t, h, "training.epochs=40", "training.patience=2", "training.schedule=constant", "training.warmup=0")
+	job := tinyJob(t, h, asFeatures("training.epochs=40", "training.patience=2", "training.warmup=0")...)
 	result := must(h.Train(t.Context(), job))(t)
 	if n := len(result.Epochs); n == 40 || n != result.BestEpoch+2 || result.Dev.Classification.F1() < 0.5 {
 		t.Errorf("epoch %d of %d is best, with %+v", result.BestEpoch, n, result.Dev.Classification)

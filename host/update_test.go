@@ -12,6 +12,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/examples/news"
+	"github.com/evoke-nlp/evoke/host/internal/store"
 	"github.com/evoke-nlp/evoke/internal/tiny"
 )
 
@@ -22,7 +23,7 @@ func TestAnUpdateGivesTheCountsOfAllTheText(t *testing.T) {
 	bert := filepath.Join(t.TempDir(), "bert")
 	check(t, os.CopyFS(bert, os.DirFS(tiny.Path("bert"))))
 	train := func(docs []core.Document) Job {
-		job := tinyJob(t, h, "training.epochs=1", "dmbert.frozen=true", "dmbert.model="+bert)
+		job := tinyJob(t, h, asFeatures("training.epochs=1", "dmbert.frozen=true", "dmbert.model="+bert)...)
 		job.Train = docs
 		must(h.Train(t.Context(), job))(t)
 		return job
@@ -32,7 +33,7 @@ func TestAnUpdateGivesTheCountsOfAllTheText(t *testing.T) {
 
 	u := Update{Model: half.Out, Out: filepath.Join(t.TempDir(), "updated"), Documents: rest, Dev: splits.Dev}
 	result := must(h.Update(t.Context(), u))(t)
-	old, now, want := must(readManifest(half.Out))(t), must(readManifest(u.Out))(t), must(readManifest(whole.Out))(t)
+	old, now, want := must(store.Read(half.Out))(t), must(store.Read(u.Out))(t), must(store.Read(whole.Out))(t)
 	for name, sum := range now.Files {
 		if changes := strings.HasPrefix(name, "statistics/"); changes == (sum == old.Files[name]) {
 			t.Errorf("%s: whether it has changed is not %v", name, changes)
@@ -67,7 +68,10 @@ func TestACorrection(t *testing.T) {
 
 	ctx, said := listen(t)
 	u.Documents = append(correction("Death"), correction("Dye")...)
-	want := &Updated{Sentences: 2, Words: 2, New: 1, Changed: []Change{{"perishing", []Count{}, []Count{{"Die", 1}}}}}
+	want := &Updated{Sentences: 2}
+	want.Words = 2
+	want.New = 1
+	want.Changed = []Change{{Word: "perishing", Before: []Count{}, After: []Count{{Type: "Die", Count: 1}}}}
 	if diff := cmp.Diff(want, must(h.Update(ctx, u))(t)); diff != "" || !strings.Contains(said(), `1 trigger(s) of the type "Dye"`) {
 		t.Error(diff, said())
 	}
@@ -88,17 +92,17 @@ func TestCountsFromBeyondTheTrainingSet(t *testing.T) {
 	}
 	dev, _, _ := strings.Cut(string(must(os.ReadFile("../examples/news/dev.jsonl"))(t)), "\n")
 	extra := []string{
-		"training.word_list=" + write("list.csv", "\ufeffMy words\r\nType;Word;Count\r\nDeath;snuffed it;\r\n;;\r\nO;perishing;2\r\n"), "types.Death=Die",
+		"training.word_list=" + write("list.csv", "\ufeffMy words\r\nType;Word;Count\r\nDeath;snuffed;\r\n;;\r\nO;perishing;2\r\n"), "types.Death=Die",
 		"training.extra_corpus=" + write("more.jsonl", dev+"\n"+`{"text": "perishing", "triggers": [{"start": 0, "end": 9, "type": "Die"}]}`),
 	}
-	job := tinyJob(t, h, append(extra, "statistics.tune_vectors=true", "training.epochs=1")...)
+	job := tinyJob(t, h, append(asFeatures(extra...), "statistics.tune_vectors=true", "training.epochs=1")...)
 	ctx, said := listen(t)
 	must(h.Train(ctx, job))(t)
 	var got [][]Count
 	for _, e := range must(load(t, h, job.Out).Explain(t.Context(), core.Document{Text: "snuffed perishing"}, Focus{All: true}))(t) {
 		got = append(got, e.Counts[0].Types)
 	}
-	if diff := cmp.Diff([][]Count{{{"Die", 4}}, {{"", 2}, {"Die", 1}}}, got); diff != "" || !strings.Contains(said(), "leaving out 1 document(s) that are in") {
+	if diff := cmp.Diff([][]Count{{{Type: "Die", Count: 4}}, {{Count: 2}, {Type: "Die", Count: 1}}}, got); diff != "" || !strings.Contains(said(), "leaving out 1 document(s) that are in") {
 		t.Errorf("%s\n%s", diff, said())
 	}
 

@@ -11,16 +11,22 @@ import (
 	"github.com/evoke-nlp/evoke/discriminators/crf"
 	"github.com/evoke-nlp/evoke/discriminators/joint"
 	"github.com/evoke-nlp/evoke/discriminators/memorize"
+	"github.com/evoke-nlp/evoke/discriminators/spans"
 	"github.com/evoke-nlp/evoke/discriminators/svm"
 	"github.com/evoke-nlp/evoke/extractors/dmbert"
 	"github.com/evoke-nlp/evoke/extractors/lexical"
+	"github.com/evoke-nlp/evoke/extractors/rnn"
 	"github.com/evoke-nlp/evoke/extractors/statistics"
 	"github.com/evoke-nlp/evoke/sdk"
 )
 
 // Builtin returns the built-in plugins.
 func Builtin() []core.Plugin {
-	return []core.Plugin{spacy.Plugin, dmbert.Plugin, lexical.Plugin, statistics.Plugin, crf.Plugin, joint.Plugin, memorize.Plugin, svm.Plugin}
+	return []core.Plugin{
+		spacy.Plugin,
+		dmbert.Plugin, lexical.Plugin, rnn.Plugin, statistics.Plugin,
+		crf.Plugin, joint.Plugin, memorize.Plugin, spans.Plugin, svm.Plugin,
+	}
 }
 
 // Serve runs the built-in plugin of that name for the host that started this process.

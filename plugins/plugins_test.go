@@ -35,7 +35,7 @@ func TestTheOptionsPageIsCurrent(t *testing.T) {
 	}
 	page.WriteString("# Options\n\n<!-- Written by: go test ./plugins -update -->\nEvery key of a [pipeline](pipelines.md), with the value that it has if the file does not set it.\n")
 	section("`[training]`", "All but the last three are for pipelines that learn by gradient.", sdk.Options[pipeline.Training]())
-	section("Every component", "These stand beside a plugin's own options.", sdk.Options[pipeline.CommonKeys]())
+	section("Every component", "These stand beside a plugin's own options, as does [`input`](pipelines.md#chaining-extractors).", sdk.Options[pipeline.CommonKeys]())
 	for _, p := range Builtin() {
 		d := p.Describe()
 		section("`"+d.Name+"`", fmt.Sprintf("As %s: %s.", pipeline.Role(d.Kind), d.Doc), d.Options)

@@ -4,6 +4,7 @@
 package sdk
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"os"
@@ -63,11 +64,22 @@ type Semantic[T any] struct {
 	Name, Doc, Version string
 	// Needs lists the layers that it always reads.
 	Needs []string
+	// Gives may be [core.Prior], for a [core.Extractor] whose blocks are priors.
+	Gives core.Features
+	// Takes lists the forms of features that a [core.Extractor] reads from other extractors, if any.
+	Takes []core.Features
+	// Pooled, Context and Variants are as in [core.Description].
+	Pooled, Context bool
+	Variants        []core.Variant
 }
 
 // Describe implements [core.Plugin].
 func (p Semantic[T]) Describe() core.Description {
-	return describeExtractor[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindSemantic, Needs: p.Needs})
+	return describeExtractor[T](core.Description{
+		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindSemantic,
+		Needs: p.Needs, Gives: p.Gives, Takes: p.Takes,
+		Pooled: p.Pooled, Context: p.Context, Variants: p.Variants,
+	})
 }
 
 // New implements [core.Plugin].
@@ -98,20 +110,25 @@ func newExtractor[T any](options map[string]any) (core.Component, error) {
 	return x, err
 }
 
-// Discriminator is the plugin of a discriminator. *T must be a [core.Discriminator].
+// Discriminator is the plugin of a discriminator. *T must be a [core.Discriminator] or a [core.SpanFinder].
 type Discriminator[T any] struct {
 	Name, Doc, Version string
 	// Takes lists the forms of features that it can use. With none, it reads only words.
 	Takes []core.Features
-	// Solves is as in [core.Description].
-	Solves bool
+	// Pooled, Context and Solves are as in [core.Description].
+	Pooled, Context, Solves bool
 }
 
 // Describe implements [core.Plugin].
 func (p Discriminator[T]) Describe() core.Description {
-	d := describe[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator, Takes: p.Takes, Solves: p.Solves})
+	d := describe[T](core.Description{
+		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator,
+		Takes: p.Takes, Pooled: p.Pooled, Context: p.Context, Solves: p.Solves,
+	})
 	d.Learns = is[core.LearningDiscriminator, T]()
-	require(is[core.Discriminator, T](), p.Name, "it needs the Label method of core.Discriminator")
+	d.Spans = is[core.SpanFinder, T]()
+	require(d.Spans || is[core.Discriminator, T](), p.Name,
+		"it needs the Label method of core.Discriminator, or FindSpans of core.SpanFinder")
 	return d
 }
 
@@ -123,19 +140,27 @@ func (Discriminator[T]) New(options map[string]any) (core.Component, error) {
 func describeExtractor[T any](d core.Description) core.Description {
 	d = describe[T](d)
 	if is[SparseExtractor, T]() {
-		d.Gives, d.Fits, d.Testifies, d.Updates = core.Sparse, true, true, false
+		require(d.Takes == nil && d.Gives == "", d.Name, "an sdk.SparseExtractor sets neither Takes nor Gives")
+		d.Gives = core.Sparse
+		d.Fits = true
+		d.Testifies = true
+		d.Updates = false
 		return d
 	}
-	d.Gives, d.Learns = core.Dense, is[core.LearningExtractor, T]()
 	require(is[core.Extractor, T](), d.Name, "it needs the Extract method of core.Extractor or of sdk.SparseExtractor")
+	d.Gives = cmp.Or(d.Gives, core.Dense)
+	d.Learns = is[core.LearningExtractor, T]()
 	return d
 }
 
 func describe[T any](d core.Description) core.Description {
 	require(d.Name != "" && d.Doc != "", d.Name, "it needs a Name and a Doc")
 	d.Options = Options[T]()
-	d.Prepares, d.Fits = is[core.Preparer, T](), is[core.Fitter, T]()
-	d.Explains, d.Testifies, d.Updates = is[core.Explainer, T](), is[core.Witness, T](), is[core.Updater, T]()
+	d.Prepares = is[core.Preparer, T]()
+	d.Fits = is[core.Fitter, T]()
+	d.Explains = is[core.Explainer, T]()
+	d.Testifies = is[core.Witness, T]()
+	d.Updates = is[core.Updater, T]()
 	_, hasFit := reflect.TypeFor[*T]().MethodByName("Fit")
 	require(d.Fits || !hasFit, d.Name, "it has a Fit method, so it needs all of Fit, Save and Load as in core.Fitter")
 	return d

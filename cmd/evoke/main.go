@@ -61,6 +61,7 @@ func (a *app) execute() error {
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the program at once
 	defer a.console.endBar()
+	defer func() { _ = a.host.Close() }() // those plugins have done nothing
 
 	root := &cobra.Command{
 		Use:           "evoke",

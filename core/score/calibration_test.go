@@ -35,6 +35,9 @@ func TestCalibrationUndoesAKnownOverconfidence(t *testing.T) {
 	if c := Calibrate(predicted, predicted); c.Apply(0.5) < 0.5 || c.Apply(0.5) > 0.999 || c.Apply(0) <= 0 {
 		t.Errorf("got %+v", c)
 	}
+	if top := Calibrate(predicted, predicted).Apply(1); top > 0.97 || top < 0.9 {
+		t.Errorf("after 30 right triggers the highest score is %v, not about 31/32", top)
+	}
 	if predicted[0].Triggers = predicted[0].Triggers[:5]; Calibrate(gold, predicted) != nil {
 		t.Error("five triggers gave a calibration")
 	}

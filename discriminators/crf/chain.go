@@ -159,21 +159,3 @@ func (l *lattice) backward(expected []float64) {
 		}
 	}
 }
-
-// learn returns minus the log-probability of the gold states. It leaves that loss's
-// gradient for the scores in alpha, and adds the edges' to edgeGradient.
-func (l *lattice) learn(gold []int32, edgeGradient []float64) float64 {
-	loss := l.forward()
-	l.backward(edgeGradient)
-	for t, state := range gold {
-		loss -= l.row(l.score, t)[state]
-		l.row(l.alpha, t)[state]--
-		if t > 0 {
-			if e := l.index[int(gold[t-1])*l.L+int(state)]; e >= 0 {
-				loss -= l.edges[e].weight
-				edgeGradient[e]--
-			}
-		}
-	}
-	return loss
-}

@@ -1,12 +1,13 @@
 // Package crf is a linear-chain conditional random field (Lafferty et al., 2001) over
 // B-I-O labels. It never gives an I label that continues nothing.
 //
-// On sparse features alone it is fitted by L-BFGS, without libtorch. With any dense
-// block it is trained by gradient, together with the extractors.
+// On sparse features, with or without priors, it is fitted by L-BFGS, without libtorch.
+// With any dense block it is trained by gradient, together with the extractors.
 package crf
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -19,7 +20,7 @@ import (
 var Plugin = sdk.Discriminator[crf]{
 	Name: "crf", Version: "1",
 	Doc:   "a linear-chain conditional random field",
-	Takes: []core.Features{core.Dense, core.Sparse}, Solves: true,
+	Takes: []core.Features{core.Dense, core.Sparse, core.Prior}, Solves: true,
 }
 
 type crf struct {
@@ -39,15 +40,16 @@ const inputsFile = "inputs.json"
 // Prepare needs nothing: a pipeline with dense features gets libtorch for its extractors.
 func (*crf) Prepare(context.Context) error { return nil }
 
-func (d *crf) allSparse() bool {
-	return !slices.ContainsFunc(d.inputs, func(in core.Input) bool { return in.Form == core.Dense })
+func (d *crf) has(form core.Features) bool {
+	return slices.ContainsFunc(d.inputs, func(in core.Input) bool { return in.Form == form })
 }
 
 func (d *crf) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) (err error) {
-	if d.inputs = set.Inputs; !d.allSparse() {
+	d.inputs = set.Inputs
+	if d.has(core.Dense) || !d.has(core.Sparse) {
 		return d.beginDense(ctx, setting)
 	}
-	d.sparse, err = fitSparse(ctx, set, d.L1, d.L2, d.Iterations)
+	d.sparse, _, err = fitSparse(ctx, set, d.L1, d.L2, d.Iterations)
 	return err
 }
 
@@ -65,7 +67,7 @@ func (d *crf) Load(ctx context.Context, setting core.Setting, dir string) (err e
 	if err := sdk.LoadJSON(filepath.Join(dir, inputsFile), &d.inputs); err != nil {
 		return err
 	}
-	if d.allSparse() {
+	if _, err = os.Stat(filepath.Join(dir, sparseFile)); err == nil {
 		d.sparse, err = loadSparse(dir)
 		return err
 	}
@@ -78,7 +80,7 @@ func (d *crf) Load(ctx context.Context, setting core.Setting, dir string) (err e
 // Label gives each word its label on the best path, scored by that label's marginal.
 func (d *crf) Label(_ context.Context, batch *core.Batch, blocks []*core.Block) ([]core.Prediction, error) {
 	if d.sparse != nil {
-		return d.sparse.label(batch, blocks), nil
+		return d.sparse.label(batch, pooled(blocks)), nil
 	}
 	return d.labelDense(batch, blocks)
 }

@@ -102,6 +102,7 @@ func smallSet() (set *core.TrainingSet, dense *core.Block) {
 			dense.Values = append(dense.Values, random.Float32(), 2*random.Float32(), -random.Float32())
 		}
 	}
+	set.Sentences[2].Ignored = []bool{false, false, false, true}
 	return set, dense
 }
 
@@ -170,20 +171,6 @@ func TestTheDenseGradientEqualsFiniteDifferences(t *testing.T) {
 		if want := (above - below) / (2 * h); math.Abs(float64(gradient[i])-want) > 5e-5+1e-3*math.Abs(want) {
 			t.Errorf("gradient %d is %v, want %v", i, gradient[i], want)
 		}
-	}
-}
-
-// The minimum of Σ scale·(x − centre)² + l1·|x| is known: the centres, shrunk towards zero.
-func TestMinimiseFindsTheLassosSolution(t *testing.T) {
-	scales, centres, x := []float64{1, 50, 0.1, 3}, []float64{2, -1, 4, -0.1}, make([]float64, 4)
-	_, _, err := minimise(t.Context(), func(x, gradient []float64) (sum float64) {
-		for i, scale := range scales {
-			sum, gradient[i] = sum+scale*(x[i]-centres[i])*(x[i]-centres[i]), 2*scale*(x[i]-centres[i])
-		}
-		return sum
-	}, x, 1, 100)
-	if err != nil || math.Abs(x[0]-1.5) > 1e-4 || math.Abs(x[1]+0.99) > 1e-4 || x[2] != 0 || x[3] != 0 {
-		t.Errorf("got %v, %v", x, err)
 	}
 }
 

@@ -20,9 +20,14 @@ type denseModel struct {
 	builtFrom []float32 // the transitions as they were then
 }
 
+// transitionRate suits the transitions, each of which is one weight that must move by whole logits.
+const transitionRate = 0.01
+
 func (d *crf) beginDense(ctx context.Context, setting core.Setting) error {
 	L := setting.Types.Labels()
-	d.Light, d.dense = true, denseModel{scorer: learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: true}}
+	d.Light = true
+	d.Rate = transitionRate
+	d.dense = denseModel{scorer: learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: true}}
 	for label := range L {
 		d.dense.labels = append(d.dense.labels, core.Label(label))
 	}
@@ -64,31 +69,44 @@ func (l *lattice) fill(words int, scores []float32) []float32 {
 
 // Loss is minus the log-probability of the gold sequences, divided by the number of words.
 func (d *crf) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
-	m, W, L, loss := &d.dense, batch.Words(), len(d.dense.labels), 0.0
+	m := &d.dense
+	W, L := batch.Words(), len(m.labels)
+	var loss float64
 	report, gradients, err := d.Minimise(batch, blocks, func(rows []torch.Tensor) torch.Tensor {
 		scores := m.scores(blocks, rows, true)
-		l, rest := lattice{chain: m.chain()}, scores.Floats()
-		ofScores, ofEdges, ofTransitions := make([]float32, 0, W*L), make([]float64, len(l.edges)), make([]float32, L*L)
-		for _, s := range batch.Sentences {
-			rest = l.fill(len(s.Tokens), rest)
-			gold := make([]int32, len(s.Labels))
-			for t, label := range s.Labels {
-				gold[t] = int32(label)
-			}
-			loss += l.learn(gold, ofEdges)
-			for _, g := range l.alpha {
-				ofScores = append(ofScores, float32(g))
-			}
-		}
-		for i, e := range l.edges {
-			ofTransitions[int(e.from)*L+int(e.to)] = float32(ofEdges[i])
-		}
+		var ofScores, ofTransitions []float32
+		loss, ofScores, ofTransitions = m.gradients(batch, scores.Floats())
 		// This sum is not the loss, but it has the loss's gradient.
 		sum := scores.Mul(torch.FromFloats(ofScores, W, L).To(d.Device)).Sum()
-		return sum.Add(m.transitions.Mul(torch.FromFloats(ofTransitions, L, L).To(d.Device)).Sum()).Scale(1 / float64(W))
+		sum = sum.Add(m.transitions.Mul(torch.FromFloats(ofTransitions, L, L).To(d.Device)).Sum())
+		return sum.Scale(1 / float64(W))
 	})
 	report.Loss = loss / float64(W)
 	return report, gradients, err
+}
+
+// gradients returns the batch's loss, with its gradients for the scores [words, labels] and the transitions.
+func (m *denseModel) gradients(batch *core.Batch, scores []float32) (loss float64, ofScores, ofTransitions []float32) {
+	l := learner{lattice: lattice{chain: m.chain()}}
+	ofEdges := make([]float64, len(l.edges))
+	ofScores = make([]float32, 0, len(scores))
+	for _, s := range batch.Sentences {
+		scores = l.fill(len(s.Tokens), scores)
+		states := make([]int32, len(s.Labels))
+		for t, label := range s.Labels {
+			states[t] = int32(label)
+		}
+		loss += l.learn(gold{states: states, ignored: s.Ignored, soft: s.Soft}, ofEdges)
+		for _, g := range l.alpha {
+			ofScores = append(ofScores, float32(g))
+		}
+	}
+	L := len(m.labels)
+	ofTransitions = make([]float32, L*L)
+	for i, e := range l.edges {
+		ofTransitions[int(e.from)*L+int(e.to)] = float32(ofEdges[i])
+	}
+	return loss, ofScores, ofTransitions
 }
 
 func (d *crf) labelDense(batch *core.Batch, blocks []*core.Block) (predictions []core.Prediction, err error) {

@@ -10,9 +10,11 @@ import (
 )
 
 // Explain gives the score of the best path, less that of the same path with the rival
-// label at the word. The rival is the likeliest label that fits between its neighbours'.
+// label at the word and over the rest of its trigger. The rival is the likeliest other
+// label that may follow the previous word's.
 func (d *crf) Explain(_ context.Context, batch *core.Batch, blocks []*core.Block, words []int) (explanations []core.Explanation, err error) {
 	if m := d.sparse; m != nil {
+		blocks = pooled(blocks)
 		return explain(m.ready(), batch, words, func(first, words int) { m.fill(blocks, first, words) },
 			func(word, state, rival int) []core.Part { return m.parts(blocks, word, state, rival) }), nil
 	}
@@ -36,14 +38,16 @@ func (d *crf) Explain(_ context.Context, batch *core.Batch, blocks []*core.Block
 	return explanations, err
 }
 
-func explain(d *decoder, batch *core.Batch, words []int, fill func(first, words int), parts func(word, state, rival int) []core.Part) []core.Explanation {
+func explain(d *decoder, batch *core.Batch, words []int, fill func(first, words int), parts partsFunc) []core.Explanation {
 	explanations, first := make([]core.Explanation, len(words)), 0
 	for _, s := range batch.Sentences {
 		fill(first, len(s.Tokens))
 		path := d.decode(nil)
 		for i, word := range words {
 			if t := word - first; t >= 0 && t < len(path) {
-				explanations[i] = d.explain(path, t, func(state, rival int) []core.Part { return parts(word, state, rival) })
+				explanations[i] = d.explain(path, t, func(t, state, rival int) []core.Part {
+					return parts(first+t, state, rival)
+				})
 			}
 		}
 		first += len(s.Tokens)
@@ -51,40 +55,71 @@ func explain(d *decoder, batch *core.Batch, words []int, fill func(first, words 
 	return explanations
 }
 
-// explain is for word t of the sentence that has just been decoded.
-func (d *decoder) explain(path []core.Prediction, t int, parts func(state, rival int) []core.Part) core.Explanation {
-	before, after := core.Outside, core.Outside
+// A partsFunc splits the lead of one state's score over another's, at a word.
+type partsFunc func(word, state, rival int) []core.Part
+
+// explain is for word t of the sentence that has just been decoded. parts counts words from the sentence's start.
+func (d *decoder) explain(path []core.Prediction, t int, parts partsFunc) core.Explanation {
+	before := core.Outside
 	if t > 0 {
 		before = path[t-1].Label
 	}
-	if t+1 < len(path) {
-		after = path[t+1].Label
-	}
 	var others []core.Prediction
 	for state, label := range d.labels {
-		if label != path[t].Label && label.MayFollow(before) && after.MayFollow(label) {
-			others = append(others, core.Prediction{Label: label, Score: float32(min(max(d.row(d.alpha, t)[state], 0), 1))})
+		if label != path[t].Label && label.MayFollow(before) {
+			marginal := min(max(d.row(d.alpha, t)[state], 0), 1)
+			others = append(others, core.Prediction{Label: label, Score: float32(marginal)})
 		}
 	}
 	e := core.Explanation{Leading: append(path[t:t+1:t+1], core.Rank(others)...)}
-	if len(others) == 0 {
-		return e
+	if len(others) > 0 {
+		e.Margins = []core.Margin{d.margin(path, t, e.Leading[1].Label, parts)}
 	}
+	return e
+}
+
+// margin gives the path's lead over that with the rival label at word t. The later words of
+// t's trigger continue the rival if the model has a label for that, and are otherwise outside.
+func (d *decoder) margin(path []core.Prediction, t int, rival core.Label, parts partsFunc) core.Margin {
 	stateOf := func(label core.Label) int { return slices.Index(d.labels, label) }
-	state, rival := stateOf(path[t].Label), stateOf(e.Leading[1].Label)
-	m := core.Margin{Value: d.row(d.score, t)[state] - d.row(d.score, t)[rival], Parts: parts(state, rival)}
-	add := func(note string, lead float64) {
-		m.Value, m.Parts = m.Value+lead, append(m.Parts, core.OwnPart(note, lead))
+	rest := core.Outside
+	if rival != core.Outside && stateOf(core.Inside(rival.Type())) >= 0 {
+		rest = core.Inside(rival.Type())
+	}
+	best := []int{stateOf(path[t].Label)}
+	other := []int{stateOf(rival)}
+	end := t + 1
+	for ; end < len(path) && path[end].Label.Continues(); end++ {
+		best = append(best, stateOf(path[end].Label))
+		other = append(other, stateOf(rest))
+	}
+
+	var m core.Margin
+	addTransition := func(note string, lead float64) {
+		m.Value += lead
+		m.Parts = append(m.Parts, core.OwnPart(note, lead))
+	}
+	weight := func(from, to int) float64 { return d.row(d.weight, from)[to] }
+	for i := range best {
+		scores := d.row(d.score, t+i)
+		m.Value += scores[best[i]] - scores[other[i]]
+		for _, part := range parts(t+i, best[i], other[i]) {
+			part.Offset += i
+			m.Parts = append(m.Parts, part)
+		}
+		if i > 0 {
+			addTransition("the labels within the trigger", weight(best[i-1], best[i])-weight(other[i-1], other[i]))
+		}
 	}
 	if t > 0 {
-		from := d.row(d.weight, stateOf(before))
-		add("the label before", from[state]-from[rival])
+		before := stateOf(path[t-1].Label)
+		addTransition("the label before", weight(before, best[0])-weight(before, other[0]))
 	}
-	if t+1 < len(path) {
-		add("the label after", d.row(d.weight, state)[stateOf(after)]-d.row(d.weight, rival)[stateOf(after)])
+	if end < len(path) {
+		after, last := stateOf(path[end].Label), len(best)-1
+		addTransition("the label after", weight(best[last], after)-weight(other[last], after))
 	}
-	e.Margins = []core.Margin{m}
-	return e
+	return m
 }
 
 func (m *sparseModel) parts(blocks []*core.Block, word, state, rival int) (parts []core.Part) {
@@ -101,6 +136,11 @@ func (m *sparseModel) parts(blocks []*core.Block, word, state, rival int) (parts
 	}
 	first := 0
 	for i, b := range blocks {
+		if b.Form() == core.Prior {
+			margin := m.prior(b, word, state) - m.prior(b, word, rival)
+			parts = append(parts, core.Part{Block: i, Column: -1, Value: margin})
+			continue
+		}
 		columns, values := b.Row(word)
 		for k, column := range columns {
 			parts = append(parts, core.Part{Block: i, Column: column, Value: float64(values[k]) * lead(first+int(column))})

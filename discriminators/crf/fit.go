@@ -18,23 +18,26 @@ type problem struct {
 	chain  *chain
 	blocks []*core.Block
 	gold   []int32 // each word's state
-	shards []*shard
-	l2     float64
-	grid   *grid // of the weights, if the states are few
-	places []*float64
+	// ignored holds, by their first word, the masks of the sentences that have one.
+	ignored map[int][]bool
+	shards  []*shard
+	l2      float64
+	grid    *grid // of the weights, if the states are few
+	places  []*float64
 }
 
 // A shard is one core's share of the sentences.
 type shard struct {
 	bounds   []int // each sentence's first word, and then the last one's end
-	lattice  lattice
+	learner  learner
 	loss     float64
 	gradient []float64
 	grid     *grid // of the gradient
 	places   []*float64
 }
 
-func fitSparse(ctx context.Context, set *core.TrainingSet, l1, l2 float64, iterations int) (*sparseModel, error) {
+// fitSparse returns the model, and the loss that it has reached.
+func fitSparse(ctx context.Context, set *core.TrainingSet, l1, l2 float64, iterations int) (*sparseModel, float64, error) {
 	p := newProblem(set, l2)
 	if len(p.chain.labels) <= fewStates {
 		p.useGrids()
@@ -42,15 +45,16 @@ func fitSparse(ctx context.Context, set *core.TrainingSet, l1, l2 float64, itera
 	weights := make([]float64, len(p.states)+len(p.chain.edges))
 	done, loss, err := minimise(ctx, p.evaluate, weights, l1, iterations)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	m := p.model(weights)
-	core.Say(ctx, "the CRF has %d weights that are not zero, of %d, after %d iterations (loss %.1f)", len(m.weights), len(p.states), done, loss)
-	return m, nil
+	core.Say(ctx, "the CRF has %d weights that are not zero, of %d, after %d iterations (loss %.1f)",
+		len(m.weights), len(p.states), done, loss)
+	return m, loss, nil
 }
 
 func newProblem(set *core.TrainingSet, l2 float64) *problem {
-	p := &problem{blocks: set.Blocks, l2: l2}
+	p := &problem{blocks: sparseBlocks(set.Blocks), ignored: map[int][]bool{}, l2: l2}
 	var all []core.Label
 	for _, s := range set.Sentences {
 		all = append(all, s.Labels...)
@@ -61,6 +65,9 @@ func newProblem(set *core.TrainingSet, l2 float64) *problem {
 	for _, s := range set.Sentences {
 		if len(p.gold)*cores >= len(p.shards)*len(all) {
 			p.shards = append(p.shards, &shard{bounds: []int{len(p.gold)}})
+		}
+		if s.Ignored != nil {
+			p.ignored[len(p.gold)] = s.Ignored
 		}
 		for t, label := range s.Labels {
 			state, _ := slices.BinarySearch(labels, label)
@@ -128,8 +135,10 @@ func (p *problem) evaluate(weights, gradient []float64) (loss float64) {
 }
 
 func (p *problem) evaluateShard(s *shard, weights []float64) {
-	l, loss, gradient := &s.lattice, 0.0, resized(s.gradient, len(weights))
+	l := &s.learner
 	l.chain = p.chain
+	loss := 0.0
+	gradient := resized(s.gradient, len(weights))
 	clear(gradient)
 	for i, first := range s.bounds[:len(s.bounds)-1] {
 		l.begin(s.bounds[i+1] - first)
@@ -140,7 +149,7 @@ func (p *problem) evaluateShard(s *shard, weights []float64) {
 				addScores(l.row(l.score, t), &p.table, weights, p.blocks, first+t)
 			}
 		}
-		loss += l.learn(p.gold[first:first+l.T], gradient[len(p.states):])
+		loss += l.learn(gold{states: p.gold[first : first+l.T], ignored: p.ignored[first]}, gradient[len(p.states):])
 		for t := range l.T {
 			if p.grid != nil {
 				s.grid.addGradient(l.row(l.alpha, t), p.blocks, first+t)

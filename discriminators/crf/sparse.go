@@ -2,6 +2,7 @@ package crf
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk"
@@ -13,6 +14,20 @@ import (
 type table struct {
 	starts []int32 // where each feature's pairs start, and then their number
 	states []int32
+}
+
+// sparseBlocks leaves out the priors, which have no weights.
+func sparseBlocks(blocks []*core.Block) []*core.Block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(b *core.Block) bool { return b.Form() != core.Sparse })
+}
+
+// pooled gives any prior that scores the pieces of words one row a word.
+func pooled(blocks []*core.Block) []*core.Block {
+	byWord := make([]*core.Block, len(blocks))
+	for i, b := range blocks {
+		byWord[i] = b.Pooled()
+	}
+	return byWord
 }
 
 // addScores adds a word's scores to a row of a lattice.
@@ -85,9 +100,24 @@ func (m *sparseModel) ready() *decoder {
 func (m *sparseModel) fill(blocks []*core.Block, first, words int) {
 	d := m.ready()
 	d.begin(words)
+	sparse := sparseBlocks(blocks)
 	for t := range words {
-		addScores(d.row(d.score, t), &m.table, m.weights, blocks, first+t)
+		row := d.row(d.score, t)
+		addScores(row, &m.table, m.weights, sparse, first+t)
+		for _, b := range blocks {
+			if b.Form() != core.Prior {
+				continue
+			}
+			for state := range row {
+				row[state] += m.prior(b, first+t, state)
+			}
+		}
 	}
+}
+
+// prior returns the score that a prior gives to a state of a word.
+func (m *sparseModel) prior(b *core.Block, word, state int) float64 {
+	return float64(b.Values[word*b.Width+int(m.labels[state])])
 }
 
 func (m *sparseModel) label(batch *core.Batch, blocks []*core.Block) []core.Prediction {

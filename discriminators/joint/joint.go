@@ -16,7 +16,7 @@ import (
 var Plugin = sdk.Discriminator[joint]{
 	Name: "joint", Version: "1",
 	Doc:   "a linear classifier over the layer-normalised features of all extractors",
-	Takes: []core.Features{core.Dense, core.Sparse},
+	Takes: []core.Features{core.Dense, core.Sparse, core.Prior},
 }
 
 type joint struct {
@@ -32,7 +32,9 @@ type joint struct {
 const inputsFile = "inputs.json"
 
 func (d *joint) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
-	d.Light, d.inputs, d.scorer = true, set.Inputs, learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: d.ZeroUnknown}
+	d.Light = true
+	d.inputs = set.Inputs
+	d.scorer = learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: d.ZeroUnknown}
 	return d.Begin(ctx, setting, func() { d.scorer.AddTo(&d.Weights, d.inputs, setting.Types.Labels()) })
 }
 

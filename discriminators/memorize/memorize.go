@@ -4,6 +4,8 @@ package memorize
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -17,13 +19,18 @@ var Plugin = sdk.Discriminator[memorize]{
 	Doc: "gives each word its most frequent training label",
 }
 
-const countsFile = "counts.json"
+const (
+	countsFile  = "counts.json"
+	phrasesFile = "phrases.json" // only if a word list had phrases
+)
 
 type memorize struct {
 	Lowercase bool `toml:"lowercase" help:"count words without regard to case"`
 
-	types  core.Types
-	counts map[string]map[core.Label]int
+	types    core.Types
+	counts   map[string]map[core.Label]int
+	phrases  sdk.Phrases
+	training []core.Sentence // from Fit until the first Update
 }
 
 func (m *memorize) key(word string) string {
@@ -33,29 +40,64 @@ func (m *memorize) key(word string) string {
 	return word
 }
 
-func (m *memorize) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
-	m.types, m.counts = setting.Types, map[string]map[core.Label]int{}
-	return m.Update(ctx, set.Sentences)
+func (m *memorize) Fit(_ context.Context, setting core.Setting, set *core.TrainingSet) error {
+	m.types = setting.Types
+	m.training = set.Sentences
+	m.recount()
+	return nil
 }
 
+func (m *memorize) recount() {
+	m.counts = map[string]map[core.Label]int{}
+	for _, s := range m.training {
+		m.count(s)
+	}
+}
+
+// Update takes each listed phrase as a unit. Its occurrences in the training set
+// then count for the phrase, and no longer for its words.
 func (m *memorize) Update(_ context.Context, sentences []core.Sentence) error {
 	for _, s := range sentences {
-		for i, token := range s.Tokens {
-			word := m.key(token.Text)
-			if m.counts[word] == nil {
-				m.counts[word] = map[core.Label]int{}
-			}
-			m.counts[word][s.Labels[i]]++
+		if sdk.IsPhrase(s) {
+			m.phrases.Add(s)
+		}
+	}
+	if m.training != nil && m.phrases.Counts != nil {
+		m.recount()
+	}
+	m.training = nil
+	for _, s := range sentences {
+		if !sdk.IsPhrase(s) {
+			m.count(s)
 		}
 	}
 	return nil
 }
 
+func (m *memorize) count(s core.Sentence) {
+	for i, counts := range m.phrases.Find(s.Tokens) {
+		if s.Ignores(i) {
+			continue
+		}
+		if counts == nil {
+			word := m.key(s.Tokens[i].Text)
+			if m.counts[word] == nil {
+				m.counts[word] = map[core.Label]int{}
+			}
+			counts = m.counts[word]
+		}
+		counts[s.Labels[i]] += max(s.Occurrences, 1)
+	}
+}
+
 func (m *memorize) Label(_ context.Context, batch *core.Batch, _ []*core.Block) ([]core.Prediction, error) {
 	predictions := make([]core.Prediction, 0, batch.Words())
 	for _, s := range batch.Sentences {
-		for _, token := range s.Tokens {
-			predictions = append(predictions, m.commonest(m.counts[m.key(token.Text)]))
+		for i, counts := range m.phrases.Find(s.Tokens) {
+			if counts == nil {
+				counts = m.counts[m.key(s.Tokens[i].Text)]
+			}
+			predictions = append(predictions, m.commonest(counts))
 		}
 	}
 	return predictions, nil
@@ -87,10 +129,19 @@ func (m *memorize) Testify(_ context.Context, words []string, _ []int32) (t core
 }
 
 func (m *memorize) Save(_ context.Context, dir string) error {
+	if m.phrases.Counts != nil {
+		if err := sdk.SaveJSON(filepath.Join(dir, phrasesFile), m.phrases); err != nil {
+			return err
+		}
+	}
 	return sdk.SaveJSON(filepath.Join(dir, countsFile), m.counts)
 }
 
 func (m *memorize) Load(_ context.Context, setting core.Setting, dir string) error {
 	m.types = setting.Types
+	err := sdk.LoadJSON(filepath.Join(dir, phrasesFile), &m.phrases)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	return sdk.LoadJSON(filepath.Join(dir, countsFile), &m.counts)
 }

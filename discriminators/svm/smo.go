@@ -2,6 +2,7 @@ package svm
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -22,11 +23,12 @@ type machine struct {
 //
 // It is optimal when no a that can rise has a higher slope than one that can fall.
 type solver struct {
-	data     *dataset
-	kernel   polynomial
-	c        float64
-	positive []bool
-	all      []float64 // a, of all points
+	data      *dataset
+	kernel    polynomial
+	c         float64
+	positive  []bool
+	all       []float64 // a, of all points
+	stepsLeft int
 
 	// Only the active points take part in steps. These slices run over them.
 	active                    []int
@@ -38,47 +40,81 @@ type solver struct {
 // shrinkEvery is the number of steps after which points far from the margin are set aside.
 const shrinkEvery = 500
 
-func solve(ctx context.Context, data *dataset, positive []bool, kernel polynomial, c, tolerance float64) (machine, error) {
-	if !slices.Contains(positive, !positive[0]) { // one class is all there is
-		return machine{bias: map[bool]float64{true: 1, false: -1}[positive[0]]}, nil
+// errStalled is the end of a search that cannot reach its tolerance.
+var errStalled = errors.New("the SVM does not converge, since its kernel's values are too large for the " +
+	"precision of numbers; lower gamma, degree or c, or raise tolerance")
+
+// solve returns a machine only once every point is within tolerance of optimal.
+func solve(
+	ctx context.Context, data *dataset, positive []bool, kernel polynomial, c, tolerance float64,
+) (machine, error) {
+	if !slices.Contains(positive, false) {
+		return machine{bias: 1}, nil
+	}
+	if !slices.Contains(positive, true) {
+		return machine{bias: -1}, nil
 	}
 	n := len(positive)
-	s := &solver{data: data, kernel: kernel, c: c, positive: positive, all: make([]float64, n), first: make([]float64, n), second: make([]float64, n)}
-	everyone, slopes, known := make([]int, n), make([]float64, n), make([]float64, n)
+	s := &solver{
+		data: data, kernel: kernel, c: c, positive: positive,
+		all: make([]float64, n), first: make([]float64, n), second: make([]float64, n),
+		stepsLeft: max(10_000_000, 100*n), // LIBSVM's limit
+	}
+	everyone := make([]int, n)
+	slopes := make([]float64, n)
 	for i := range n {
-		if everyone[i], slopes[i] = i, -1; positive[i] {
+		everyone[i] = i
+		slopes[i] = -1
+		if positive[i] {
 			slopes[i] = 1
 		}
 	}
+	counted := make([]float64, n) // the a that slopes is for
 	whole := data.index(everyone)
 	// Each round ends by checking the points that were set aside. The first rounds are rough.
 	for goal := max(tolerance, 0.3); ; goal = max(tolerance, goal/20) {
 		s.activate(everyone, slopes, whole)
+		if sum := floats.Sum(slopes) + floats.Sum(s.self); math.IsNaN(sum) || math.IsInf(sum, 0) {
+			return machine{}, errStalled
+		}
 		top, bottom, _ := s.extremes()
 		if top-bottom < tolerance {
 			return s.machine(top, bottom), nil
 		}
-		for steps := 0; ; steps++ {
-			if steps%shrinkEvery == 0 {
-				if err := ctx.Err(); err != nil {
-					return machine{}, err
-				}
-				s.shrink()
-			}
-			if !s.step(goal) {
-				break
-			}
+		if err := s.descend(ctx, goal); err != nil {
+			return machine{}, err
 		}
-		s.store()
 		for i, a := range s.all {
-			if a != known[i] {
-				if err := ctx.Err(); err != nil {
-					return machine{}, err
-				}
-				whole.kernel(s.first, &data.points[i], nil, kernel)
-				floats.AddScaled(slopes, known[i]-a, s.first)
-				known[i] = a
+			if a == counted[i] {
+				continue
 			}
+			if err := ctx.Err(); err != nil {
+				return machine{}, err
+			}
+			whole.kernel(s.first, &data.points[i], nil, kernel)
+			floats.AddScaled(slopes, counted[i]-a, s.first)
+			counted[i] = a
+		}
+	}
+}
+
+// descend takes steps until the active points are within goal of optimal.
+func (s *solver) descend(ctx context.Context, goal float64) error {
+	for steps := 0; ; steps++ {
+		if steps%shrinkEvery == 0 {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			s.shrink()
+		}
+		top, bottom, rising := s.extremes()
+		if top-bottom < goal {
+			s.store()
+			return nil
+		}
+		s.stepsLeft--
+		if s.stepsLeft < 0 || !s.step(rising) {
+			return errStalled
 		}
 	}
 }
@@ -116,13 +152,9 @@ func (s *solver) extremes() (top, bottom float64, at int) {
 	return top, bottom, at
 }
 
-// step raises one a and lowers another by as much. It reports false if the active
-// points are already within goal of optimal.
-func (s *solver) step(goal float64) bool {
-	top, bottom, i := s.extremes()
-	if top-bottom < goal {
-		return false
-	}
+// step raises a[i] and lowers another by as much. It reports false if rounding leaves both as they were.
+func (s *solver) step(i int) bool {
+	top := s.slope[i]
 	n := len(s.active)
 	first, second := s.first[:n], s.second[:n]
 	s.index.kernel(first, &s.data.points[s.active[i]], nil, s.kernel)
@@ -135,10 +167,17 @@ func (s *solver) step(goal float64) bool {
 			}
 		}
 	}
+	if j < 0 {
+		return false
+	}
 	s.index.kernel(second, &s.data.points[s.active[j]], nil, s.kernel)
 	up, down := s.high[i]-s.a[i], s.a[j]-s.low[j]
 	move := min(rise/curvature, up, down)
-	s.a[i], s.a[j] = s.a[i]+move, s.a[j]-move
+	if s.a[i]+move == s.a[i] && s.a[j]-move == s.a[j] && move < min(up, down) {
+		return false
+	}
+	s.a[i] += move
+	s.a[j] -= move
 	if move == up { // exactly, whatever the rounding
 		s.a[i] = s.high[i]
 	}

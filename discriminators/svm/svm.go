@@ -23,7 +23,7 @@ import (
 var Plugin = sdk.Discriminator[svm]{
 	Name: "svm", Version: "1",
 	Doc:   "support vector machines with a polynomial kernel, labelling left to right",
-	Takes: []core.Features{core.Sparse, core.Dense},
+	Takes: []core.Features{core.Sparse, core.Dense}, Pooled: true,
 }
 
 type svm struct {
@@ -49,11 +49,15 @@ func (d *svm) Fit(ctx context.Context, setting core.Setting, set *core.TrainingS
 	}
 	var vectors []vector
 	var gold []core.Label
+	first := 0
 	for _, s := range set.Sentences {
-		for t := range s.Tokens {
-			vectors = append(vectors, w.vector(vector{}, len(gold), len(s.Tokens), s.Labels[:t]))
+		for t, label := range s.Labels {
+			if !s.Ignores(t) {
+				vectors = append(vectors, w.vector(vector{}, first, len(s.Tokens), s.Labels[:t]))
+				gold = append(gold, label)
+			}
 		}
-		gold = append(gold, s.Labels...)
+		first += len(s.Tokens)
 	}
 	count := map[core.Label]int{core.Outside: 0}
 	for _, label := range gold {

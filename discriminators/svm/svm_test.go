@@ -89,10 +89,24 @@ func TestTheWindowAndEarlierLabelsDecide(t *testing.T) {
 			block.Values, block.Pieces = append(block.Values, row...), append(block.Pieces, 2)
 		}
 	}
-	blocks := []*core.Block{block}
+	blocks := []*core.Block{block.Pooled()}
 	got, err := fitted(t, map[string]any{"c": 10.0}, &core.TrainingSet{Sentences: batch.Sentences, Blocks: blocks}).Label(t.Context(), batch, blocks)
 	want := slices.Concat(batch.Sentences[0].Labels, batch.Sentences[1].Labels, batch.Sentences[2].Labels)
 	if err != nil || !slices.EqualFunc(got, want, func(p core.Prediction, l core.Label) bool { return p.Label == l && p.Score > 0.5 }) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
+
+func TestAKernelThatOverflowsIsAnError(t *testing.T) {
+	d, err := sdk.Configure[svm](map[string]any{"degree": 6, "gamma": 1000.0, "window": 0})
+	if err != nil {
+		t.Fatal(err)
+	}
+	set := &core.TrainingSet{
+		Sentences: []core.Sentence{{Tokens: make([]core.Token, 2), Labels: []core.Label{0, 1}}},
+		Blocks:    []*core.Block{{Width: 1, Values: []float32{1e30, -1e30}}},
+	}
+	if err := d.Fit(t.Context(), core.Setting{Types: core.Types{"A"}}, set); !errors.Is(err, errStalled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -29,32 +29,11 @@ type windows struct {
 func newWindows(blocks []*core.Block, reach, labels int) (*windows, error) {
 	w := &windows{reach: reach}
 	for _, b := range blocks {
-		words := b.Rows()
-		if b.Pieces != nil {
-			words = len(b.Pieces)
-		}
 		if w.rows == nil {
-			w.rows = make([]vector, words)
+			w.rows = make([]vector, b.Rows())
 		}
-		rest := b.Values
-		for word := range words {
-			if b.Form() == core.Sparse {
-				columns, values := b.Row(word)
-				for i, column := range columns {
-					w.rows[word] = append(w.rows[word], entry{int32(w.columns) + column, values[i]})
-				}
-				continue
-			}
-			pieces := 1
-			if b.Pieces != nil {
-				pieces = int(b.Pieces[word])
-			}
-			for i, value := range rest[:pieces*b.Width] { // merge adds the pieces up to their mean
-				if value != 0 {
-					w.rows[word] = append(w.rows[word], entry{int32(w.columns + i%b.Width), value / float32(pieces)})
-				}
-			}
-			rest = rest[pieces*b.Width:]
+		for word := range w.rows {
+			w.rows[word] = appendRow(w.rows[word], b, word, int32(w.columns))
 		}
 		w.columns += b.Width
 	}
@@ -65,6 +44,23 @@ func newWindows(blocks []*core.Block, reach, labels int) (*windows, error) {
 		w.rows[word] = merge(row)
 	}
 	return w, nil
+}
+
+// appendRow adds a word's values that are not zero. The block's columns are numbered from first.
+func appendRow(x vector, b *core.Block, word int, first int32) vector {
+	if b.Form() == core.Sparse {
+		columns, values := b.Row(word)
+		for i, column := range columns {
+			x = append(x, entry{first + column, values[i]})
+		}
+		return x
+	}
+	for column, value := range b.Values[word*b.Width:][:b.Width] {
+		if value != 0 {
+			x = append(x, entry{first + int32(column), value})
+		}
+	}
+	return x
 }
 
 func merge(row vector) vector {

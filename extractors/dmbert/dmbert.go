@@ -75,10 +75,19 @@ func (x *dmbert) use(checkpoint *pretrained.Checkpoint, model string) error {
 	return nil
 }
 
+// fineTuningRate returns the learning rate that suits an encoder of a width. It gives the usual
+// rates: 2e-4 for MiniLM, 5e-5 for a base encoder and about 3e-5 for a large one.
+func fineTuningRate(hidden int) float64 {
+	const baseWidth, baseRate, highest = 768, 5e-5, 1e-2
+	narrower := baseWidth / float64(hidden)
+	return min(baseRate*narrower*narrower, highest)
+}
+
 func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
 	if err := x.open(ctx); err != nil {
 		return err
 	}
+	x.Rate = fineTuningRate(x.checkpoint.Config.Hidden)
 	tokenizer := x.checkpoint.Tokenizer
 	used := []int{tokenizer.Start, tokenizer.End}
 	for _, s := range set.Sentences {

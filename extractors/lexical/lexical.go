@@ -86,8 +86,12 @@ func (x *lexical) Fit(ctx context.Context, setting core.Setting, set *core.Train
 		counts := map[string]wordnet.Count{}
 		for _, s := range set.Sentences {
 			for i, token := range s.Tokens {
+				if s.Ignores(i) {
+					continue
+				}
 				c := counts[token.Text]
-				if c.All++; s.Labels[i] != core.Outside {
+				c.All++
+				if s.Labels[i] != core.Outside {
 					c.Events++
 				}
 				counts[token.Text] = c

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
 )
 
 // counts says how often each training word had each type. Its exported fields are saved.
@@ -14,6 +15,8 @@ type counts struct {
 	Words     []string `json:"words"`
 	// ByType holds, for each word, pairs of a type (0 is Other) and its count.
 	ByType []tally `json:"counts"`
+	// Phrases replace the counts of their words, where they occur whole.
+	Phrases sdk.Phrases `json:"phrases,omitzero"`
 
 	ids map[string]int
 	// inDocument, if not nil, holds the part of each count that training leaves out.
@@ -25,14 +28,29 @@ type wordInDocument struct{ word, document int }
 // A tally is short, since most words have one type.
 type tally [][2]int
 
-func (t tally) plus(eventType int) tally {
+func (t tally) plus(eventType, times int) tally {
 	for i := range t {
 		if t[i][0] == eventType {
-			t[i][1]++
+			t[i][1] += times
 			return t
 		}
 	}
-	return append(t, [2]int{eventType, 1})
+	return append(t, [2]int{eventType, times})
+}
+
+func tallyOf(byLabel map[core.Label]int) (t tally) {
+	for label, times := range byLabel {
+		t = t.plus(label.Type(), times)
+	}
+	return t
+}
+
+// addTo adds a multiple of each type's count to a row, and returns the sum of what it added.
+func (t tally) addTo(row []float32, multiple float32) float32 {
+	for _, times := range t {
+		row[times[0]] += multiple * float32(times[1])
+	}
+	return multiple * float32(t.total())
 }
 
 func (t tally) total() (n int) {
@@ -60,19 +78,35 @@ func count(sentences []core.Sentence, types int, lowercase, byDocument bool) *co
 
 func (c *counts) add(sentences []core.Sentence) {
 	for _, s := range sentences {
+		if sdk.IsPhrase(s) {
+			c.Phrases.Add(s)
+			continue
+		}
+		times := max(s.Occurrences, 1)
 		for i, token := range s.Tokens {
-			word := c.key(token.Text)
-			id, seen := c.ids[word]
-			if !seen {
-				id = len(c.Words)
-				c.ids[word], c.Words, c.ByType = id, append(c.Words, word), append(c.ByType, nil)
+			if s.Ignores(i) {
+				continue
 			}
-			c.ByType[id] = c.ByType[id].plus(s.Labels[i].Type())
-			if own := (wordInDocument{id, s.Document}); c.inDocument != nil {
-				c.inDocument[own] = c.inDocument[own].plus(s.Labels[i].Type())
+			id := c.enter(c.key(token.Text))
+			c.ByType[id] = c.ByType[id].plus(s.Labels[i].Type(), times)
+			if c.inDocument != nil {
+				own := wordInDocument{id, s.Document}
+				c.inDocument[own] = c.inDocument[own].plus(s.Labels[i].Type(), times)
 			}
 		}
 	}
+}
+
+// enter returns a word's id, and gives it one if it is new.
+func (c *counts) enter(word string) int {
+	id, seen := c.ids[word]
+	if !seen {
+		id = len(c.Words)
+		c.ids[word] = id
+		c.Words = append(c.Words, word)
+		c.ByType = append(c.ByType, nil)
+	}
+	return id
 }
 
 // index makes loaded counts ready for use.
@@ -100,28 +134,31 @@ func (c *counts) of(batch *core.Batch) *batchCounts {
 		b.targets = make([]float32, W*K)
 	}
 	for _, s := range batch.Sentences {
-		for _, token := range s.Tokens {
-			i, word := len(b.ids), c.key(token.Text)
+		for t, inPhrase := range c.Phrases.Find(s.Tokens) {
+			i := len(b.ids)
+			word := c.key(s.Tokens[t].Text)
 			id, seen := c.ids[word]
 			if !seen {
-				b.text, b.ids = append(b.text, word), append(b.ids, len(c.Words))
-				continue
+				id = len(c.Words)
 			}
-			b.text, b.ids = append(b.text, word), append(b.ids, id)
-			row, n := b.shares[i*K:(i+1)*K], float32(c.ByType[id].total())
-			for _, t := range c.ByType[id] {
-				row[t[0]] = float32(t[1])
+			b.text = append(b.text, word)
+			b.ids = append(b.ids, id)
+			row := b.shares[i*K : (i+1)*K]
+			var n float32
+			if seen {
+				n = c.ByType[id].addTo(row, 1)
 			}
-			if batch.Training {
+			if seen && batch.Training && !s.Ignores(t) {
 				for k, times := range row {
 					b.targets[i*K+k] = times / n / n
 				}
 			}
 			if s.Labels != nil {
-				for _, t := range c.inDocument[wordInDocument{id, s.Document}] {
-					row[t[0]] -= float32(t[1])
-					n -= float32(t[1])
-				}
+				n += c.inDocument[wordInDocument{id, s.Document}].addTo(row, -1)
+			}
+			if inPhrase != nil {
+				clear(row)
+				n = tallyOf(inPhrase).addTo(row, 1)
 			}
 			b.totals[i] = n
 			for k := range row {

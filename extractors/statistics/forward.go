@@ -10,22 +10,21 @@ import (
 
 func (x *statistics) Extract(_ context.Context, batch *core.Batch) (*core.Block, error) {
 	if x.Features == "prior" {
-		return x.extractPrior(batch)
+		return x.extractPrior(batch), nil
 	}
-	if batch.Training || x.others != nil || len(batch.Sentences) == 0 || batch.Sentences[0].Labels != nil {
+	byWordAlone := x.others == nil && x.counts.Phrases.Counts == nil
+	if batch.Training || !byWordAlone || len(batch.Sentences) == 0 || batch.Sentences[0].Labels != nil {
 		return x.compute(batch)
 	}
 	return x.lookUpRows(batch)
 }
 
-func (x *statistics) extractPrior(batch *core.Batch) (*core.Block, error) {
+func (x *statistics) extractPrior(batch *core.Batch) *core.Block {
 	if x.prior == nil {
 		x.prior = newPrior(x.counts)
 	}
-	return x.Forward(batch, func() learn.Output {
-		scores := x.prior.scores(x.counts.of(batch), x.PriorWeight, x.Discount)
-		return learn.Output{Rows: torch.FromFloats(scores, batch.Words(), 2*x.counts.Types-1).To(x.Device), Prior: true}
-	})
+	scores := x.prior.scores(x.counts.of(batch), x.PriorWeight, x.Discount)
+	return &core.Block{Width: 2*x.counts.Types - 1, Values: scores, Prior: true}
 }
 
 func (x *statistics) compute(batch *core.Batch) (*core.Block, error) {

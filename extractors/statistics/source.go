@@ -20,7 +20,11 @@ type source interface {
 
 func (x *statistics) openSource(ctx context.Context) (source, error) {
 	if x.Vectors == "" {
-		return openEmbeddings(ctx, x.Model)
+		checkpoint, err := pretrained.Open(ctx, x.Model)
+		if err != nil {
+			return nil, err
+		}
+		return readEmbeddings(ctx, checkpoint)
 	}
 	if x.usesOthers() {
 		return readVectors(ctx, x.Vectors, func(string) bool { return true })
@@ -34,7 +38,11 @@ func (x *statistics) openSource(ctx context.Context) (source, error) {
 
 func (x *statistics) loadSource(ctx context.Context, dir string) (source, error) {
 	if x.Vectors == "" {
-		return openEmbeddings(ctx, dir)
+		checkpoint, err := pretrained.OpenSaved(dir)
+		if err != nil {
+			return nil, err
+		}
+		return readEmbeddings(ctx, checkpoint)
 	}
 	return loadVectors(ctx, dir)
 }
@@ -57,11 +65,7 @@ type embeddings struct {
 	table      []float32
 }
 
-func openEmbeddings(ctx context.Context, model string) (source, error) {
-	checkpoint, err := pretrained.Open(ctx, model)
-	if err != nil {
-		return nil, err
-	}
+func readEmbeddings(ctx context.Context, checkpoint *pretrained.Checkpoint) (source, error) {
 	if _, err := torch.Load(ctx); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,8 @@ import (
 // Plugin is the plugin "statistics".
 var Plugin = sdk.Statistical[statistics]{
 	Name: "statistics", Version: "1",
-	Doc: "how often each word evoked each event type, fused with what its vector predicts",
+	Doc:      "how often each word evoked each event type, fused with what its vector predicts",
+	Variants: []core.Variant{{Option: "features", Value: "prior", Gives: core.Prior, Fixed: true}},
 }
 
 type statistics struct {
@@ -59,6 +60,22 @@ func (x *statistics) usesOthers() bool {
 	return x.Features == "vector" || x.usesVectors() && !x.Rescale
 }
 
+// Prepare gets libtorch, which a prior does not need.
+func (x *statistics) Prepare(ctx context.Context) error {
+	if x.Features == "prior" {
+		return nil
+	}
+	return x.Extractor.Prepare(ctx)
+}
+
+// beginWithoutWeights readies a component that has nothing but counts.
+func (x *statistics) beginWithoutWeights(ctx context.Context, setting core.Setting) error {
+	if x.Features == "prior" {
+		return nil
+	}
+	return x.Begin(ctx, setting, func() {})
+}
+
 func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
 	x.Light = true
 	x.counts = count(set.Sentences, len(setting.Types)+1, x.Lowercase, x.Counts == "other_documents")
@@ -66,7 +83,7 @@ func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.Tr
 		if x.Vectors != "" {
 			core.Say(ctx, `leaving out %s, since features = %q uses no word vectors; "fused" does`, x.Vectors, x.Features)
 		}
-		return x.Begin(ctx, setting, func() {})
+		return x.beginWithoutWeights(ctx, setting)
 	}
 	source, err := x.openSource(ctx)
 	if err != nil {
@@ -121,7 +138,7 @@ func (x *statistics) Load(ctx context.Context, setting core.Setting, dir string)
 	}
 	x.counts.index()
 	if !x.usesVectors() {
-		return x.Begin(ctx, setting, func() {})
+		return x.beginWithoutWeights(ctx, setting)
 	}
 	if x.usesOthers() {
 		if x.others, err = x.loadSource(ctx, filepath.Join(dir, othersFolder)); err != nil {

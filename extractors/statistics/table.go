@@ -2,7 +2,6 @@ package statistics
 
 import (
 	"context"
-	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -26,7 +25,7 @@ func (x *statistics) lookUpRows(batch *core.Batch) (*core.Block, error) {
 				return nil, err
 			}
 			if block.Width == 0 {
-				block.Width, block.Values = page.Width, slices.Grow(batch.Room, page.Width*batch.Words())
+				block.Width, block.Values = page.Width, make([]float32, 0, page.Width*batch.Words())
 			}
 			block.Values, block.Known = append(block.Values, page.Values[id%pageWords*page.Width:][:page.Width]...), append(block.Known, seen)
 		}

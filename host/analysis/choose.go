@@ -46,7 +46,7 @@ func (r records) choose(e *experiment.Entry, folds int) (chosen []*experiment.Se
 // or had learnt nothing. To be improving, its last quarter must gain a point of dev F1 and,
 // on a small dev set, more than two of its triggers are worth.
 func undertrained(curve []float64, limit, triggers int) bool {
-	if len(curve) < limit {
+	if len(curve) == 0 || len(curve) < limit {
 		return false
 	}
 	cut := len(curve) * 3 / 4

@@ -51,6 +51,7 @@ type storedSpec struct {
 		pipeline.Pipeline
 		Training map[string]any `json:"training"`
 	} `json:"pipeline"`
+	Host string `json:"host"` // empty in the first release's records
 
 	key      string
 	finished time.Time
@@ -81,13 +82,21 @@ func (s Store) storedSpecs() map[inputs][]storedSpec {
 	return specs
 }
 
+// firstDefaults are what the first release's records hold for the training keys that are now left open.
+var firstDefaults = map[string]any{"epochs": 6.0, "learning_rate": 5e-5}
+
 func (s storedSpec) hasSettings(p *pipeline.Pipeline) bool {
 	var training map[string]any
 	text, _ := json.Marshal(p.Training) // plain data
 	_ = json.Unmarshal(text, &training)
+	for key, former := range firstDefaults {
+		if s.Host == "" && training[key] == 0.0 && s.Pipeline.Training[key] == former {
+			training[key] = former
+		}
+	}
 	sameComponent := func(old, now *pipeline.Component) bool {
 		return old.Name == now.Name && old.Plugin == now.Plugin &&
-			old.RateFactor == now.RateFactor && old.Frozen == now.Frozen &&
+			old.RateFactor == now.RateFactor && old.Frozen == now.Frozen && slices.Equal(old.Input, now.Input) &&
 			sameOptions(old.Options, now.Options, now.Description.Options)
 	}
 	return maps.Equal(s.Pipeline.Types, p.Types) &&

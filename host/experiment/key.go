@@ -100,7 +100,7 @@ func hashFiles(path string) (string, error) {
 
 // specify returns the part of a Spec that a pipeline decides.
 func (p *planner) specify(resolved *pipeline.Pipeline) (s Spec, err error) {
-	s = Spec{Pipeline: resolved.Clone(), Code: map[string]string{}}
+	s = Spec{Code: map[string]string{}}
 	if s.Host, err = p.linkedCode(""); err != nil {
 		return s, err
 	}
@@ -112,16 +112,8 @@ func (p *planner) specify(resolved *pipeline.Pipeline) (s Spec, err error) {
 		err = errors.Join(err, failure)
 		return sum
 	}
-	training := &s.Pipeline.Training
-	for _, path := range []*string{&training.RawText, &training.ExtraCorpus, &training.WordList} {
-		*path = hash(*path)
-	}
+	s.Pipeline = resolved.WithPaths(hash)
 	for _, c := range s.Pipeline.Components() {
-		for _, o := range c.Description.Options {
-			if path, ok := c.Options[o.Name].(string); ok && o.Path != "" {
-				c.Options[o.Name] = hash(path)
-			}
-		}
 		code, failure := p.pluginCode(c.Plugin)
 		err = errors.Join(err, failure)
 		s.Code[c.Plugin] = digest(code, c.Description.Code)

@@ -51,12 +51,13 @@ func Parse(source Source, changes []Change, plugins Plugins) (*Pipeline, error) 
 	}
 	p.Training = *training
 	c.checkNames(p, file.components())
-	c.checkFeatures(p, file)
+	c.checkGraph(p, file)
 	c.checkLayers(p, file.components())
 	if len(c.faults) > 0 {
 		return nil, c.joined()
 	}
-	p.dropUnused()
+	p.sortExtractors()
+	p.dropUnusedAnnotators()
 	p.Follow()
 	return p, nil
 }
@@ -105,11 +106,11 @@ func (c *checker) joined() error {
 	return errors.Join(errs...)
 }
 
-// CommonKeys are the keys of every component's table, beside its plugin's options.
+// CommonKeys are the keys of every component's table, beside its plugin's options and input.
 type CommonKeys struct {
 	Plugin     string  `toml:"plugin" help:"the plugin's name"`
 	Name       string  `toml:"name" help:"what --set and messages call this component, if not by its plugin's name"`
-	RateFactor float64 `toml:"learning_rate_factor" default:"1" min:"0" help:"multiplies training.learning_rate for this component"`
+	RateFactor float64 `toml:"learning_rate_factor" default:"1" min:"0" help:"multiplies the learning rate for this component"`
 	Frozen     bool    `toml:"frozen" help:"keep an extractor's weights as they start, and compute its features once for all epochs"`
 }
 
@@ -120,17 +121,26 @@ func (c *checker) component(t *table) Component {
 		return Component{}
 	}
 	options := slices.Concat(d.Options, sdk.Options[CommonKeys]())
+	isOption := func(key string) bool {
+		return slices.ContainsFunc(options, func(o core.Option) bool { return o.Name == key })
+	}
 	if _, swapped := t.values["plugin"].(override); swapped { // the file's options were for another plugin
 		maps.DeleteFunc(t.values, func(key string, value any) bool {
 			_, typed := value.(override)
-			return !typed && !slices.ContainsFunc(options, func(o core.Option) bool { return o.Name == key })
+			return !typed && !isOption(key) && (key != inputKey || len(d.Takes) == 0)
 		})
 	}
-	values := c.options(t, fmt.Sprintf("%q", d.Name), options)
 	out := Component{
-		Name: t.name(), Plugin: t.text("plugin"), Version: d.Version, RateFactor: values["learning_rate_factor"].(float64),
-		Frozen: values["frozen"] == true, Options: map[string]any{}, Description: d, given: map[string]bool{},
+		Name: t.name(), Plugin: t.text("plugin"), Version: d.Version,
+		Options: map[string]any{}, given: map[string]bool{},
 	}
+	rest := &table{t.path, maps.Clone(t.values)}
+	if !isOption(inputKey) {
+		out.Input = c.takeInput(t, rest.values)
+	}
+	values := c.options(rest, fmt.Sprintf("%q", d.Name), options)
+	out.RateFactor = values["learning_rate_factor"].(float64)
+	out.Frozen = values["frozen"] == true
 	if out.Frozen && Role(d.Kind) != "extractor" {
 		c.keyFault(t, "frozen", "only an extractor can be frozen")
 	}
@@ -138,6 +148,7 @@ func (c *checker) component(t *table) Component {
 		out.Options[o.Name] = values[o.Name]
 		_, out.given[o.Name] = t.values[o.Name]
 	}
+	out.Description = d.With(out.Options)
 	return out
 }
 

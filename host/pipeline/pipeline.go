@@ -10,7 +10,7 @@ import (
 	"github.com/evoke-nlp/evoke/core"
 )
 
-// A Pipeline is a checked pipeline file, with every default filled in.
+// A Pipeline is a checked pipeline file, with every default filled in. Each extractor comes after its sources.
 type Pipeline struct {
 	Annotators    []Component `json:"annotators,omitempty"`
 	Extractors    []Component `json:"extractors"`
@@ -18,8 +18,8 @@ type Pipeline struct {
 	Training      Training    `json:"training"`
 	// Types renames the types of all gold triggers, in training and in scoring.
 	Types core.Renaming `json:"types,omitempty"`
-	// Unused names the file's extractors if the discriminator takes no features, and
-	// the annotators whose layers nothing reads. They are not among the components.
+	// Unused names the file's extractors and annotators whose output nothing reads.
+	// They are not among the components.
 	Unused []string `json:"-"`
 }
 
@@ -31,6 +31,8 @@ type Component struct {
 	RateFactor float64        `json:"learning_rate_factor"`
 	Frozen     bool           `json:"frozen,omitempty"`
 	Options    map[string]any `json:"options"`
+	// Input names the extractors whose features it takes. See [Pipeline.SourcesOf].
+	Input []string `json:"input,omitempty"`
 
 	Description core.Description `json:"-"`
 	given       map[string]bool  // the options that were set, not defaulted
@@ -38,16 +40,17 @@ type Component struct {
 
 // Training is a pipeline's [training] table.
 type Training struct {
-	Epochs       int     `toml:"epochs" json:"epochs" default:"6" min:"0" max:"100000" help:"the most passes over the training set; 0 to choose from 4 to 20 by its size"`
+	Epochs       int     `toml:"epochs" json:"epochs" default:"0" min:"0" max:"100000" help:"the most passes over the training set; 0 to choose from 4 to 20 by its size"`
 	BatchSize    int     `toml:"batch_size" json:"batch_size" default:"16" min:"1" max:"100000" help:"sentences in a step"`
 	Accumulate   int     `toml:"accumulate" json:"accumulate" default:"1" min:"1" max:"100000" help:"take each step in so many parts, which needs less memory for the same gradient"`
-	LearningRate float64 `toml:"learning_rate" json:"learning_rate" default:"5e-5" min:"0" max:"10" help:"Adam's learning rate at its peak"`
+	LearningRate float64 `toml:"learning_rate" json:"learning_rate" default:"0" min:"0" max:"10" help:"Adam's learning rate at its peak; 0 for the rate that suits each component"`
 	Warmup       float64 `toml:"warmup" json:"warmup" default:"0.1" min:"0" max:"1" help:"the share of the epochs over which the rate rises from zero"`
 	Schedule     string  `toml:"schedule" json:"schedule" default:"linear" choices:"linear,constant" help:"after warm-up the rate falls to zero, or stays"`
 	WeightDecay  float64 `toml:"weight_decay" json:"weight_decay" default:"0" min:"0" max:"1" help:"decoupled decay of the weight matrices"`
 	Clip         float64 `toml:"clip" json:"clip" default:"1" min:"0" help:"the largest norm of all components' gradients together; 0 for no clipping"`
 	Patience     int     `toml:"patience" json:"patience" default:"3" min:"0" help:"stop after this many epochs with no better dev F1; 0 never to stop early"`
 	DevShare     float64 `toml:"dev_share" json:"dev_share" default:"0.1" min:"0" max:"0.5" help:"the share of training documents held out when no dev set is given"`
+	SoftLabels   bool    `toml:"soft_labels" json:"soft_labels,omitempty" help:"take the score of a training trigger as its probability, as when learning from another model's output"`
 	RawText      string  `toml:"raw_text" json:"raw_text" path:"file-or-folder" help:"further text, with no labels, for extractors that induce word clusters"`
 	ExtraCorpus  string  `toml:"extra_corpus" json:"extra_corpus,omitempty" path:"file-or-folder" help:"a further labelled corpus, which adds to the counts but is not trained on"`
 	WordList     string  `toml:"word_list" json:"word_list,omitempty" path:"file" help:"a table with the columns word, type and perhaps count, which adds to the counts"`
@@ -74,10 +77,9 @@ func (p *Pipeline) Clone() *Pipeline {
 	return &clone
 }
 
-// Learns reports whether the pipeline trains by gradient.
-func (p *Pipeline) Learns() bool {
-	head := p.Discriminator.Description
-	return head.Learns && (!head.Solves || slices.ContainsFunc(p.Extractors, func(x Component) bool { return x.Description.Gives == core.Dense }))
+// Updates reports whether any component can take in more sentences without training.
+func (p *Pipeline) Updates() bool {
+	return slices.ContainsFunc(p.Components(), func(c *Component) bool { return c.Description.Updates })
 }
 
 // Role returns the table that a kind of plugin belongs in.
@@ -86,33 +88,6 @@ func Role(kind core.Kind) string {
 		return "extractor"
 	}
 	return string(kind)
-}
-
-// Offering returns the first component with an option that offers the topic, and
-// that option's name.
-func (p *Pipeline) Offering(topic string) (*Component, string) {
-	for _, c := range p.Components() {
-		for _, o := range c.Description.Options {
-			if o.Offers == topic {
-				return c, o.Name
-			}
-		}
-	}
-	return nil, ""
-}
-
-// Follow gives each option that follows a topic, and was not set, the value on offer.
-func (p *Pipeline) Follow() {
-	for _, c := range p.Components() {
-		for _, o := range c.Description.Options {
-			if o.Follows == "" || c.given[o.Name] {
-				continue
-			}
-			if leader, option := p.Offering(o.Follows); leader != nil {
-				c.Options[o.Name] = leader.Options[option]
-			}
-		}
-	}
 }
 
 var namePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)

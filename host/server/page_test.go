@@ -42,6 +42,7 @@ func TestPageExplainsAWholeTrigger(t *testing.T) {
 	page.tag("Two hundred staff were laid off.")
 	page.explain("off", "laid off")
 	page.Want(texts("#why .type"), "EndPosition")
+	page.Want(texts("#why h3")+`.startsWith("Why EndPosition rather than no event")`, "true")
 	page.Want(texts("#why h3")+`.includes("Why “off” is part of it, rather than no event")`, "true")
 	page.Want(texts("#why th")+`.includes("the word and its neighbours lexical")`, "true")
 	page.Want(texts("mark.chosen .word"), "laid|off")

@@ -15,6 +15,8 @@ import (
 
 var (
 	_ core.Annotator             = (*Process)(nil)
+	_ core.Discriminator         = (*Process)(nil)
+	_ core.SpanFinder            = (*Process)(nil)
 	_ core.Preparer              = (*Process)(nil)
 	_ core.LearningExtractor     = (*Process)(nil)
 	_ core.LearningDiscriminator = (*Process)(nil)
@@ -72,9 +74,11 @@ func (p *Process) Prepare(ctx context.Context) error {
 // Fit implements [core.Fitter].
 func (p *Process) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
 	stream, err := p.rpc.Fit(ctx, &pb.FitRequest{
-		Setting: sendSetting(setting), Sentences: each(set.Sentences, sendSentence), Unlabelled: each(set.Unlabelled, sendSentence),
-		Inputs: each(set.Inputs, sendInput),
-		Blocks: p.region.sendBlocks(set.Blocks),
+		Setting:    sendSetting(setting),
+		Sentences:  each(set.Sentences, sendSentence),
+		Unlabelled: each(set.Unlabelled, sendSentence),
+		Inputs:     each(set.Inputs, sendInput),
+		Blocks:     p.region.sendBlocks(set.Blocks),
 	})
 	return p.listen(ctx, stream, err)
 }
@@ -93,16 +97,17 @@ func (p *Process) Save(ctx context.Context, dir string) error {
 
 // Annotate implements [core.Annotator].
 func (p *Process) Annotate(ctx context.Context, batch *core.Batch) (core.Layers, error) {
-	out, err := p.rpc.Annotate(ctx, sendBatch(batch))
+	out, err := p.rpc.Annotate(ctx, p.region.sendBatch(batch))
 	return receiveLayers(out.GetLayers()), p.explain(ctx, err)
 }
 
-// Extract implements [core.Extractor]. Pass the block's Values to [Release] when done.
+// Extract implements [core.Extractor]. Under a [Lease], the block is good until that ends.
 func (p *Process) Extract(ctx context.Context, batch *core.Batch) (*core.Block, error) {
-	in, offered := sendBatch(batch), p.offer(1)
+	in := p.region.sendBatch(batch)
+	offered := p.offer(ctx, 1)
 	in.Slot = offered[0]
 	out, err := p.rpc.Extract(ctx, in)
-	values := p.accept(offered, []*pb.Tensor{out.GetValues()}, err)
+	values := p.accept(ctx, offered, []*pb.Tensor{out.GetValues()}, err)
 	if err != nil {
 		return nil, p.explain(ctx, err)
 	}
@@ -113,7 +118,7 @@ func (p *Process) Extract(ctx context.Context, batch *core.Batch) (*core.Block, 
 
 // Label implements [core.Discriminator].
 func (p *Process) Label(ctx context.Context, batch *core.Batch, blocks []*core.Block) ([]core.Prediction, error) {
-	out, err := p.rpc.Label(ctx, &pb.Features{Batch: sendBatch(batch), Blocks: p.region.sendBlocks(blocks)})
+	out, err := p.rpc.Label(ctx, p.region.sendFeatures(batch, blocks))
 	if err != nil {
 		return nil, p.explain(ctx, err)
 	}
@@ -127,23 +132,44 @@ func (p *Process) Label(ctx context.Context, batch *core.Batch, blocks []*core.B
 	return predictions, nil
 }
 
-// Loss implements [core.LearningDiscriminator]. Pass each gradient to [Release] when done.
+// FindSpans implements [core.SpanFinder].
+func (p *Process) FindSpans(ctx context.Context, batch *core.Batch, blocks []*core.Block) ([][]core.TokenSpan, error) {
+	out, err := p.rpc.FindSpans(ctx, p.region.sendFeatures(batch, blocks))
+	spans := each(out.GetSentences(), func(s *pb.FoundSpans_InSentence) []core.TokenSpan {
+		return each(s.GetSpans(), receiveSpan)
+	})
+	return spans, p.explain(ctx, err)
+}
+
+// Loss implements [core.LearningDiscriminator]. Under a [Lease], the gradients are good until that ends.
 func (p *Process) Loss(ctx context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
-	offered := p.offer(len(blocks))
-	out, err := p.rpc.Loss(ctx, &pb.Features{Batch: sendBatch(batch), Blocks: p.region.sendBlocks(blocks), Slots: offered})
-	gradients := p.accept(offered, out.GetGradients(), err)
+	in := p.region.sendFeatures(batch, blocks)
+	in.Slots = p.offer(ctx, len(blocks))
+	out, err := p.rpc.Loss(ctx, in)
+	gradients := p.accept(ctx, in.Slots, out.GetGradients(), err)
 	return core.Report{Loss: out.GetLoss(), SquaredNorm: out.GetSquaredNorm()}, gradients, p.explain(ctx, err)
 }
 
 // Backward implements [core.LearningExtractor].
 func (p *Process) Backward(ctx context.Context, gradient []float32) (core.Report, error) {
 	out, err := p.rpc.Backward(ctx, p.region.send(gradient, 0))
-	return core.Report{Loss: out.GetLoss(), SquaredNorm: out.GetSquaredNorm()}, p.explain(ctx, err)
+	report := core.Report{
+		Loss:           out.GetLoss(),
+		SquaredNorm:    out.GetSquaredNorm(),
+		InputGradients: p.accept(ctx, nil, out.GetGradients(), err),
+	}
+	return report, p.explain(ctx, err)
 }
 
 // Step implements [core.Learner].
 func (p *Process) Step(ctx context.Context, step core.Step) error {
-	_, err := p.rpc.Step(ctx, &pb.Descent{Rate: step.Rate, WeightDecay: step.WeightDecay, Scale: step.Scale, Plain: step.Plain})
+	_, err := p.rpc.Step(ctx, &pb.Descent{
+		Rate:        step.Rate,
+		OwnRate:     step.OwnRate,
+		WeightDecay: step.WeightDecay,
+		Scale:       step.Scale,
+		Plain:       step.Plain,
+	})
 	return p.explain(ctx, err)
 }
 

@@ -5,6 +5,7 @@ package wire
 //go:generate go run ./generate
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -59,31 +60,92 @@ func receiveLayers(layers map[string]*pb.Layer) (out core.Layers) {
 	return out
 }
 
-func sendSentence(s core.Sentence) *pb.Sentence {
-	out := &pb.Sentence{
-		Document: int64(s.Document), Labels: numbers[int32](s.Labels), Layers: sendLayers(s.Layers),
-		Words: make([]string, len(s.Tokens)), Offsets: make([]int64, 2*len(s.Tokens)),
+func sendTokens(tokens []core.Token) *pb.Sentence {
+	if len(tokens) == 0 {
+		return nil
 	}
-	for i, t := range s.Tokens {
-		out.Words[i], out.Offsets[2*i], out.Offsets[2*i+1] = t.Text, int64(t.Start), int64(t.End)
+	out := &pb.Sentence{Words: make([]string, len(tokens)), Offsets: make([]int64, 2*len(tokens))}
+	for i, t := range tokens {
+		out.Words[i] = t.Text
+		out.Offsets[2*i] = int64(t.Start)
+		out.Offsets[2*i+1] = int64(t.End)
 	}
 	return out
 }
 
-func receiveSentence(s *pb.Sentence) core.Sentence {
+func receiveTokens(s *pb.Sentence) []core.Token {
+	if s == nil {
+		return nil
+	}
 	tokens := make([]core.Token, len(s.Words))
 	for i, word := range s.Words {
 		tokens[i] = core.Token{Text: word, Span: core.Span{Start: int(s.Offsets[2*i]), End: int(s.Offsets[2*i+1])}}
 	}
-	return core.Sentence{Document: int(s.Document), Tokens: tokens, Labels: numbers[core.Label](s.Labels), Layers: receiveLayers(s.Layers)}
+	return tokens
 }
 
-func sendBatch(b *core.Batch) *pb.Batch {
-	return &pb.Batch{Sentences: each(b.Sentences, sendSentence), Training: b.Training, Seed: b.Seed, Share: b.Share}
+func sendSpan(s core.TokenSpan) *pb.TokenSpan {
+	return &pb.TokenSpan{Start: int32(s.Start), End: int32(s.End), Type: int32(s.Type), Score: s.Score}
 }
 
-func receiveBatch(b *pb.Batch) *core.Batch {
-	return &core.Batch{Sentences: each(b.GetSentences(), receiveSentence), Training: b.GetTraining(), Seed: b.GetSeed(), Share: b.GetShare()}
+func receiveSpan(s *pb.TokenSpan) core.TokenSpan {
+	return core.TokenSpan{Start: int(s.GetStart()), End: int(s.GetEnd()), Type: int(s.GetType()), Score: s.GetScore()}
+}
+
+func sendSentence(s core.Sentence) *pb.Sentence {
+	out := cmp.Or(sendTokens(s.Tokens), &pb.Sentence{})
+	out.Document = int64(s.Document)
+	out.Position = int64(s.Position)
+	out.Before = sendTokens(s.Before)
+	out.After = sendTokens(s.After)
+	out.Layers = sendLayers(s.Layers)
+	out.Targets = each(s.Targets, sendSpan)
+	out.Labels = numbers[int32](s.Labels)
+	out.Ignored = s.Ignored
+	out.Soft = ToBytes(s.Soft)
+	out.Occurrences = int64(s.Occurrences)
+	return out
+}
+
+func receiveSentence(s *pb.Sentence) core.Sentence {
+	return core.Sentence{
+		Document:    int(s.Document),
+		Position:    int(s.Position),
+		Tokens:      receiveTokens(s),
+		Before:      receiveTokens(s.Before),
+		After:       receiveTokens(s.After),
+		Layers:      receiveLayers(s.Layers),
+		Targets:     each(s.Targets, receiveSpan),
+		Labels:      numbers[core.Label](s.Labels),
+		Ignored:     s.Ignored,
+		Soft:        fromBytes[float32](s.Soft),
+		Occurrences: int(s.Occurrences),
+	}
+}
+
+func (r region) sendBatch(b *core.Batch) *pb.Batch {
+	return &pb.Batch{
+		Sentences: each(b.Sentences, sendSentence),
+		Inputs:    r.sendBlocks(b.Inputs),
+		Training:  b.Training,
+		Seed:      b.Seed,
+		Share:     b.Share,
+	}
+}
+
+func (r region) receiveBatch(b *pb.Batch) *core.Batch {
+	return &core.Batch{
+		Sentences: each(b.GetSentences(), receiveSentence),
+		Inputs:    r.receiveBlocks(b.GetInputs()),
+		Training:  b.GetTraining(),
+		Seed:      b.GetSeed(),
+		Share:     b.GetShare(),
+	}
+}
+
+// sendFeatures makes the request of a call to a discriminator.
+func (r region) sendFeatures(batch *core.Batch, blocks []*core.Block) *pb.Features {
+	return &pb.Features{Batch: r.sendBatch(batch), Blocks: r.sendBlocks(blocks)}
 }
 
 func (r region) sendBlock(b *core.Block, offered int32) *pb.Block {
@@ -102,17 +164,30 @@ func (r region) sendBlocks(blocks []*core.Block) []*pb.Block {
 
 func (r region) receiveBlock(b *pb.Block) *core.Block {
 	return &core.Block{
-		Width: int(b.GetWidth()), Values: r.receive(b.GetValues()), Pieces: b.GetPieces(), Known: b.GetKnown(), Prior: b.GetPrior(),
-		Ends: fromBytes[int32](b.GetEnds()), Columns: fromBytes[int32](b.GetColumns()),
+		Width:   int(b.GetWidth()),
+		Values:  r.receive(b.GetValues()),
+		Ends:    fromBytes[int32](b.GetEnds()),
+		Columns: fromBytes[int32](b.GetColumns()),
+		Pieces:  b.GetPieces(),
+		Known:   b.GetKnown(),
+		Prior:   b.GetPrior(),
 	}
 }
 
+func (r region) receiveBlocks(blocks []*pb.Block) []*core.Block { return each(blocks, r.receiveBlock) }
+
 func sendInput(in core.Input) *pb.Input {
-	return &pb.Input{Form: string(in.Form), Width: int64(in.Width), Prior: in.Prior}
+	if in.Form == core.Prior {
+		return &pb.Input{Form: string(core.Dense), Width: int64(in.Width), Prior: true}
+	}
+	return &pb.Input{Form: string(in.Form), Width: int64(in.Width)}
 }
 
 func receiveInput(in *pb.Input) core.Input {
-	return core.Input{Form: core.Features(in.Form), Width: int(in.Width), Prior: in.Prior}
+	if in.Prior {
+		return core.Input{Form: core.Prior, Width: int(in.Width)}
+	}
+	return core.Input{Form: core.Features(in.Form), Width: int(in.Width)}
 }
 
 func sendSetting(s core.Setting) *pb.Setting {

@@ -40,7 +40,9 @@ func (p *Process) receiveJSON(ctx context.Context, out *pb.Json, err error, valu
 // Explain implements [core.Explainer].
 func (p *Process) Explain(ctx context.Context, batch *core.Batch, blocks []*core.Block, words []int) ([]core.Explanation, error) {
 	var explanations []core.Explanation
-	out, err := p.rpc.Explain(ctx, &pb.Features{Batch: sendBatch(batch), Blocks: p.region.sendBlocks(blocks), Words: numbers[int32](words)})
+	in := p.region.sendFeatures(batch, blocks)
+	in.Words = numbers[int32](words)
+	out, err := p.rpc.Explain(ctx, in)
 	err = p.receiveJSON(ctx, out, err, &explanations)
 	return explanations, err
 }
@@ -48,7 +50,7 @@ func (p *Process) Explain(ctx context.Context, batch *core.Batch, blocks []*core
 func (s *server) Explain(ctx context.Context, in *pb.Features) (*pb.Json, error) {
 	var explanations []core.Explanation
 	err := as(s, func(c core.Explainer) (err error) {
-		explanations, err = c.Explain(ctx, receiveBatch(in.Batch), each(in.Blocks, s.region.receiveBlock), numbers[int](in.Words))
+		explanations, err = c.Explain(ctx, s.region.receiveBatch(in.Batch), s.region.receiveBlocks(in.Blocks), numbers[int](in.Words))
 		return err
 	})
 	return sendJSON(explanations, err)
@@ -73,10 +75,10 @@ func (s *server) Testify(ctx context.Context, in *pb.Question) (*pb.Json, error)
 
 // Update implements [core.Updater].
 func (p *Process) Update(ctx context.Context, sentences []core.Sentence) error {
-	stream, err := p.rpc.Update(ctx, sendBatch(&core.Batch{Sentences: sentences}))
+	stream, err := p.rpc.Update(ctx, p.region.sendBatch(&core.Batch{Sentences: sentences}))
 	return p.listen(ctx, stream, err)
 }
 
 func (s *server) Update(in *pb.Batch, stream grpc.ServerStreamingServer[pb.Notice]) error {
-	return as(s, func(c core.Updater) error { return c.Update(relaying(stream), receiveBatch(in).Sentences) })
+	return as(s, func(c core.Updater) error { return c.Update(relaying(stream), s.region.receiveBatch(in).Sentences) })
 }

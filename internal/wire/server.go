@@ -73,8 +73,10 @@ func (s *server) Prepare(_ *pb.Empty, stream grpc.ServerStreamingServer[pb.Notic
 
 func (s *server) Fit(in *pb.FitRequest, stream grpc.ServerStreamingServer[pb.Notice]) error {
 	set := &core.TrainingSet{
-		Sentences: each(in.Sentences, receiveSentence), Unlabelled: each(in.Unlabelled, receiveSentence), Blocks: each(in.Blocks, s.region.receiveBlock),
-		Inputs: each(in.Inputs, receiveInput),
+		Sentences:  each(in.Sentences, receiveSentence),
+		Unlabelled: each(in.Unlabelled, receiveSentence),
+		Inputs:     each(in.Inputs, receiveInput),
+		Blocks:     s.region.receiveBlocks(in.Blocks),
 	}
 	return as(s, func(c core.Fitter) error { return c.Fit(relaying(stream), receiveSetting(in.Setting), set) })
 }
@@ -90,7 +92,7 @@ func (s *server) Save(ctx context.Context, in *pb.Folder) (*pb.Empty, error) {
 func (s *server) Annotate(ctx context.Context, in *pb.Batch) (*pb.Layers, error) {
 	var layers core.Layers
 	err := as(s, func(c core.Annotator) (err error) {
-		layers, err = c.Annotate(ctx, receiveBatch(in))
+		layers, err = c.Annotate(ctx, s.region.receiveBatch(in))
 		return err
 	})
 	return &pb.Layers{Layers: sendLayers(layers)}, err
@@ -99,9 +101,7 @@ func (s *server) Annotate(ctx context.Context, in *pb.Batch) (*pb.Layers, error)
 func (s *server) Extract(ctx context.Context, in *pb.Batch) (*pb.Block, error) {
 	var block *core.Block
 	err := as(s, func(c core.Extractor) (err error) {
-		batch := receiveBatch(in)
-		batch.Room = s.region.slot(in.Slot)
-		block, err = c.Extract(ctx, batch)
+		block, err = c.Extract(ctx, s.region.receiveBatch(in))
 		return err
 	})
 	return s.region.sendBlock(block, in.Slot), err
@@ -110,9 +110,21 @@ func (s *server) Extract(ctx context.Context, in *pb.Batch) (*pb.Block, error) {
 func (s *server) Label(ctx context.Context, in *pb.Features) (*pb.Predictions, error) {
 	out := &pb.Predictions{}
 	err := as(s, func(c core.Discriminator) error {
-		predictions, err := c.Label(ctx, receiveBatch(in.Batch), each(in.Blocks, s.region.receiveBlock))
+		predictions, err := c.Label(ctx, s.region.receiveBatch(in.Batch), s.region.receiveBlocks(in.Blocks))
 		for _, p := range predictions {
 			out.Labels, out.Scores = append(out.Labels, int32(p.Label)), append(out.Scores, p.Score)
+		}
+		return err
+	})
+	return out, err
+}
+
+func (s *server) FindSpans(ctx context.Context, in *pb.Features) (*pb.FoundSpans, error) {
+	out := &pb.FoundSpans{}
+	err := as(s, func(c core.SpanFinder) error {
+		found, err := c.FindSpans(ctx, s.region.receiveBatch(in.Batch), s.region.receiveBlocks(in.Blocks))
+		for _, spans := range found {
+			out.Sentences = append(out.Sentences, &pb.FoundSpans_InSentence{Spans: each(spans, sendSpan)})
 		}
 		return err
 	})
@@ -122,7 +134,7 @@ func (s *server) Label(ctx context.Context, in *pb.Features) (*pb.Predictions, e
 func (s *server) Loss(ctx context.Context, in *pb.Features) (*pb.Report, error) {
 	out := &pb.Report{}
 	err := as(s, func(c core.LearningDiscriminator) error {
-		report, gradients, err := c.Loss(ctx, receiveBatch(in.Batch), each(in.Blocks, s.region.receiveBlock))
+		report, gradients, err := c.Loss(ctx, s.region.receiveBatch(in.Batch), s.region.receiveBlocks(in.Blocks))
 		out.Loss, out.SquaredNorm = report.Loss, report.SquaredNorm
 		slots := append(in.Slots, make([]int32, len(gradients))...)
 		for i, g := range gradients {
@@ -139,11 +151,12 @@ func (s *server) Backward(ctx context.Context, in *pb.Tensor) (*pb.Report, error
 		report, err = c.Backward(ctx, s.region.receive(in))
 		return err
 	})
-	return &pb.Report{Loss: report.Loss, SquaredNorm: report.SquaredNorm}, err
+	gradients := each(report.InputGradients, func(g []float32) *pb.Tensor { return &pb.Tensor{Values: ToBytes(g)} })
+	return &pb.Report{Loss: report.Loss, SquaredNorm: report.SquaredNorm, Gradients: gradients}, err
 }
 
 func (s *server) Step(ctx context.Context, in *pb.Descent) (*pb.Empty, error) {
-	step := core.Step{Rate: in.Rate, WeightDecay: in.WeightDecay, Scale: in.Scale, Plain: in.Plain}
+	step := core.Step{Rate: in.Rate, OwnRate: in.OwnRate, WeightDecay: in.WeightDecay, Scale: in.Scale, Plain: in.Plain}
 	return &pb.Empty{}, as(s, func(c core.Learner) error { return c.Step(ctx, step) })
 }
 

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"context"
 	"os"
 	"slices"
 	"sync"
@@ -105,38 +106,60 @@ func (l *lender) takeBack(slots ...int32) {
 	}
 }
 
-// Release says that the Values of a block, or a gradient, are no longer needed. If a
-// process gave them, their memory may be used again.
-func Release(values []float32) { shared().takeBack(shared().region.slotOf(values)) }
+type leaseKey struct{}
+
+// A lease holds the slots that the answers to some calls lie in.
+type lease struct {
+	mu    sync.Mutex
+	slots []int32
+}
+
+// Lease returns a context in which processes may answer in shared memory. The blocks and
+// gradients that they give are then good only until end is called. Without a lease,
+// answers are copied through the socket.
+func Lease(ctx context.Context) (_ context.Context, end func()) {
+	l := &lease{}
+	return context.WithValue(ctx, leaseKey{}, l), func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if len(l.slots) > 0 {
+			shared().takeBack(l.slots...)
+			l.slots = nil
+		}
+	}
+}
 
 // offer returns so many slots for the process to answer in. Any of them may be 0.
-func (p *Process) offer(n int) []int32 {
+func (p *Process) offer(ctx context.Context, n int) []int32 {
 	offered := make([]int32, n)
+	if p.region == nil || ctx.Value(leaseKey{}) == nil {
+		return offered
+	}
 	for i := range offered {
-		if p.region != nil {
-			offered[i] = shared().lend()
-		}
+		offered[i] = shared().lend()
 	}
 	return offered
 }
 
-// accept returns the tensors of an answer, and takes back the slots that it did not use.
+// accept returns the tensors of an answer, and adds the offered slots to the lease.
 // After a failed call the process may still write to them, so they wait for its end.
-func (p *Process) accept(offered []int32, tensors []*pb.Tensor, err error) [][]float32 {
+func (p *Process) accept(ctx context.Context, offered []int32, tensors []*pb.Tensor, err error) [][]float32 {
 	if err != nil {
 		p.abandoned = append(p.abandoned, slices.DeleteFunc(offered, func(n int32) bool { return n == 0 })...)
 		return nil
 	}
-	values := make([][]float32, len(tensors))
-	for i, t := range tensors {
-		if t.GetSlot() == 0 || i < len(offered) && t.GetSlot() == offered[i] {
-			values[i] = p.region.receive(t)
-		}
+	if l, ok := ctx.Value(leaseKey{}).(*lease); ok {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.slots = append(l.slots, offered...)
 	}
-	for i, n := range offered {
-		if i >= len(values) || p.region.slotOf(values[i]) != n {
-			shared().takeBack(n)
+	var values [][]float32
+	for i, t := range tensors {
+		var own []float32
+		if t.GetSlot() == 0 || i < len(offered) && t.GetSlot() == offered[i] {
+			own = p.region.receive(t)
 		}
+		values = append(values, own)
 	}
 	return values
 }

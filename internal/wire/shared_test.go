@@ -32,14 +32,19 @@ func TestTensorsCrossWithOrWithoutASlot(t *testing.T) {
 
 func TestASlotIsLentAgainOnlyWhenNothingCanWriteToIt(t *testing.T) {
 	p := &Process{region: make(region, 3*slotFloats)}
-	offered := p.offer(2)
-	p.accept(offered, []*pb.Tensor{{Slot: offered[0], Length: 1}, {Values: []byte{0, 0, 0, 0}}}, nil)
-	failed := p.offer(1)
-	if failed[0] != offered[1] {
-		t.Errorf("slot %d was not used, and was not taken back", offered[1])
+	if offered := p.offer(t.Context(), 1); offered[0] != 0 {
+		t.Errorf("slot %d was lent without a lease", offered[0])
 	}
-	p.accept(slices.Clone(failed), nil, errors.New("cancelled"))
-	if next := p.offer(1)[0]; next == offered[0] || next == failed[0] {
-		t.Errorf("slot %d was lent twice", next)
+	ctx, end := Lease(t.Context())
+	answered := p.offer(ctx, 1)
+	p.accept(ctx, answered, []*pb.Tensor{{Slot: answered[0], Length: 1}}, nil)
+	failed := p.offer(ctx, 1)
+	if failed[0] == answered[0] {
+		t.Errorf("slot %d was lent twice", failed[0])
+	}
+	p.accept(ctx, slices.Clone(failed), nil, errors.New("cancelled"))
+	end()
+	if next := p.offer(ctx, 2); next[0] != answered[0] || next[1] == failed[0] {
+		t.Errorf("slots %v follow %v, which is free, and %v, which is not", next, answered, failed)
 	}
 }

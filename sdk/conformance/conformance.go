@@ -98,7 +98,7 @@ type T interface {
 // Test checks a plugin in this process. The options, which may be nil, replace its defaults.
 func Test(t T, p core.Plugin, options map[string]any) {
 	t.Helper()
-	s := Subject{Description: p.Describe(), New: func(context.Context) (core.Component, error) { return p.New(options) }, Device: "cpu"}
+	s := Subject{Description: p.Describe().With(options), New: func(context.Context) (core.Component, error) { return p.New(options) }, Device: "cpu"}
 	err := Check(t.Context(), s, func(r Result) {
 		if r.Err != nil {
 			t.Errorf("%s: %s: %v\n  to mend it: %s", s.Description.Name, r.Check, r.Err, r.Fix)
@@ -121,7 +121,7 @@ func describes(d core.Description) (err error) {
 	case core.KindAnnotator:
 		need(len(d.Layers) > 0, "an annotator must list its layers")
 	case core.KindSemantic, core.KindStatistical:
-		need(d.Gives == core.Dense || d.Gives == core.Sparse, "an extractor gives %q or %q features", core.Dense, core.Sparse)
+		need(d.Gives == core.Dense || d.Gives == core.Sparse || d.Gives == core.Prior, "an extractor gives %q or %q features", core.Dense, core.Sparse)
 	default:
 		need(d.Kind == core.KindDiscriminator, "its kind is %q, not annotator, semantic, statistical or discriminator", d.Kind)
 	}

@@ -111,7 +111,7 @@ func (d brokenHead) Label(ctx context.Context, batch *core.Batch, blocks []*core
 	if d.forgets && len(batch.Sentences) == 0 {
 		return nil, errors.New("no sentences")
 	}
-	return d.LearningDiscriminator.Label(ctx, batch, blocks)
+	return d.LearningDiscriminator.(core.Discriminator).Label(ctx, batch, blocks)
 }
 
 func TestDiscriminatorsThatAreBrokenOnPurpose(t *testing.T) {

@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/internal/wire"
 )
 
 // A pass is the outcome of running a training batch forward and backward.
@@ -32,12 +30,8 @@ func dot(a, b []float32) (sum float64) {
 func (t *trial) pass(batch *core.Batch, inputs []*core.Block) (p pass, err error) {
 	if t.Description.Kind == core.KindDiscriminator {
 		p.Report, p.gradients, err = t.component.(core.LearningDiscriminator).Loss(t.ctx, batch, inputs)
-		for i, lent := range p.gradients {
-			p.gradients[i] = slices.Clone(lent)
-			wire.Release(lent)
-		}
-		if err == nil && !slices.EqualFunc(p.gradients, inputs, func(g []float32, b *core.Block) bool { return b.Form() == core.Sparse || len(g) == len(b.Values) }) {
-			err = errors.New("its gradients do not have the shapes of the blocks")
+		if err == nil {
+			err = core.CheckGradients(p.gradients, inputs)
 		}
 	} else {
 		var block *core.Block

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/internal/wire"
 )
 
 // A trial drives one component at a time, as the host would.
@@ -81,16 +80,11 @@ func (t *trial) extract(batch *core.Batch) (*core.Block, error) {
 	if err == nil {
 		err = b.Check(batch.Words())
 	}
-	if err == nil {
-		err = b.CheckPrior(types)
+	if err == nil && batch.Words() > 0 {
+		err = b.CheckForm(t.Description.Gives, types)
 	}
 	if err != nil {
 		return nil, err
-	}
-	lent := b.Values
-	b.Values = slices.Clone(lent)
-	if wire.Release(lent); b.Form() != t.Description.Gives && batch.Words() > 0 {
-		return nil, fmt.Errorf("its block is %s, but its description says %s", b.Form(), t.Description.Gives)
 	}
 	return b, nil
 }

@@ -1,9 +1,11 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk/torch"
@@ -32,28 +34,46 @@ func (w *Weights) Step(_ context.Context, step core.Step) error {
 		if step.Scale != 1 {
 			divisor = torch.FromFloats([]float32{float32(1 / step.Scale)}).To(w.Device)
 		}
-		for decaying, decay := range map[bool]float64{false: 0, true: step.WeightDecay} {
-			var values, gradients, means, squares, counts []torch.Tensor
-			for i, x := range w.learnt {
-				if (x.role != Plain) == decaying {
-					values, gradients = append(values, x.value), append(gradients, w.gradient[i])
-					means, squares, counts = append(means, x.mean), append(squares, x.square), append(counts, count)
-				}
-			}
-			if len(values) > 0 {
-				torch.Recording(false, func() {
-					torch.CallAll("_fused_adamw_", values, gradients, means, squares, []torch.Tensor{}, counts,
-						step.Rate, beta1, beta2, decay, epsilon, false, false, divisor)
-				})
-			}
+		for setting, g := range w.groups(step) {
+			counts := slices.Repeat([]torch.Tensor{count}, len(g.values))
+			torch.Recording(false, func() {
+				torch.CallAll("_fused_adamw_", g.values, g.gradients, g.means, g.squares, []torch.Tensor{}, counts,
+					setting.rate, beta1, beta2, setting.decay, epsilon, false, false, divisor)
+			})
 		}
 	})
+}
+
+// A group is the weights that share a groupSetting, and so can take their step in one call.
+type group struct{ values, gradients, means, squares []torch.Tensor }
+
+type groupSetting struct{ rate, decay float64 }
+
+func (w *Weights) groups(step core.Step) map[groupSetting]group {
+	groups := map[groupSetting]group{}
+	for i, x := range w.learnt {
+		setting := groupSetting{rate: step.Rate}
+		if step.OwnRate > 0 {
+			setting.rate = step.OwnRate * cmp.Or(x.rate, w.Rate, DefaultRate)
+		}
+		if x.role != Plain {
+			setting.decay = step.WeightDecay
+		}
+		g := groups[setting]
+		g.values = append(g.values, x.value)
+		g.gradients = append(g.gradients, w.gradient[i])
+		g.means = append(g.means, x.mean)
+		g.squares = append(g.squares, x.square)
+		groups[setting] = g
+	}
+	return groups
 }
 
 func (w *Weights) makeMoments() {
 	for _, x := range w.learnt {
 		if x.mean.IsZero() {
-			x.mean, x.square = torch.Call("zeros_like", x.value).Keep(), torch.Call("zeros_like", x.value).Keep()
+			x.mean = torch.Call("zeros_like", x.value).Keep()
+			x.square = torch.Call("zeros_like", x.value).Keep()
 		}
 	}
 }
@@ -68,7 +88,9 @@ func (w *Weights) changing() map[string]torch.Tensor {
 	w.makeMoments()
 	tensors := map[string]torch.Tensor{}
 	for _, x := range w.learnt {
-		tensors[x.name], tensors["adam/mean/"+x.name], tensors["adam/square/"+x.name] = x.value, x.mean, x.square
+		tensors[x.name] = x.value
+		tensors["adam/mean/"+x.name] = x.mean
+		tensors["adam/square/"+x.name] = x.square
 	}
 	return tensors
 }

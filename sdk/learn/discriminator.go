@@ -13,31 +13,19 @@ type Discriminator struct {
 	Weights
 }
 
-// inputs returns each block's rows. A sparse block, which has no gradient, gets none.
-func (d *Discriminator) inputs(blocks []*core.Block) []torch.Tensor {
-	inputs := make([]torch.Tensor, len(blocks))
-	for i, b := range blocks {
-		rows := torch.Zeros(0, b.Width)
-		if b.Form() == core.Dense {
-			rows = torch.FromFloats(b.Values, b.Rows(), b.Width)
-		}
-		inputs[i] = rows.To(d.Device).Leaf()
-	}
-	return inputs
-}
+// A Function computes a tensor from the rows of each block. A sparse block has no rows, and nor has a prior in training.
+type Function = func(rows []torch.Tensor) torch.Tensor
 
-// Minimise implements Loss, given a function from each block's rows to the loss.
-func (d *Discriminator) Minimise(batch *core.Batch, blocks []*core.Block, loss func(rows []torch.Tensor) torch.Tensor) (core.Report, [][]float32, error) {
-	var report core.Report
-	var gradients [][]float32
-	err := d.pass(batch, func() {
-		inputs := d.inputs(blocks)
+// Minimise implements Loss, given the function that computes the loss.
+func (d *Discriminator) Minimise(
+	batch *core.Batch, blocks []*core.Block, loss Function,
+) (report core.Report, gradients [][]float32, err error) {
+	err = d.pass(batch, func() {
+		inputs := d.leaves(blocks)
 		value := loss(inputs)
-		squaredNorm, ofInputs := d.backward([]torch.Tensor{value}, []torch.Tensor{torch.Call("full_like", value, d.share)}, inputs)
-		report = core.Report{Loss: value.Float(), SquaredNorm: squaredNorm}
-		for _, g := range ofInputs {
-			gradients = append(gradients, g.Floats())
-		}
+		share := torch.Call("full_like", value, d.share)
+		report.Loss = value.Float()
+		report.SquaredNorm, gradients = d.backward([]torch.Tensor{value}, []torch.Tensor{share}, inputs)
 	})
 	return report, gradients, err
 }
@@ -47,31 +35,43 @@ func (d *Discriminator) Infer(batch *core.Batch, blocks []*core.Block, f func(ro
 	if len(batch.Sentences) == 0 {
 		return nil
 	}
-	return d.pass(batch, func() { f(d.inputs(blocks)) })
+	return d.pass(batch, func() { f(d.leaves(blocks)) })
 }
 
-// Likeliest implements Label, given a function from each block's rows to the words'
-// log-probabilities [words, labels].
-func (d *Discriminator) Likeliest(batch *core.Batch, blocks []*core.Block, logProbabilities func(rows []torch.Tensor) torch.Tensor) ([]core.Prediction, error) {
-	var predictions []core.Prediction
-	err := d.Infer(batch, blocks, func(rows []torch.Tensor) {
+// Likeliest implements Label, given the function that computes the words' log-probabilities [words, labels].
+func (d *Discriminator) Likeliest(
+	batch *core.Batch, blocks []*core.Block, logProbabilities Function,
+) (predictions []core.Prediction, err error) {
+	err = d.Infer(batch, blocks, func(rows []torch.Tensor) {
 		best := torch.CallAll("max.dim", logProbabilities(rows), 1)
 		scores := best[0].Floats()
 		for i, label := range best[1].Ints() {
-			predictions = append(predictions, core.Prediction{Label: core.Label(label), Score: float32(min(1, math.Exp(float64(scores[i]))))})
+			probability := min(1, math.Exp(float64(scores[i])))
+			predictions = append(predictions, core.Prediction{Label: core.Label(label), Score: float32(probability)})
 		}
 	})
 	return predictions, err
 }
 
-// NegativeLogLikelihood returns the mean, over the batch's words, of minus the
-// log-probability of the gold label. logProbabilities is [words, labels].
+// NegativeLogLikelihood returns the cross-entropy of logProbabilities [words, labels] with the
+// gold labels, or with the soft ones where there are any, divided by the number of words.
+// Ignored words add nothing to it.
 func NegativeLogLikelihood(batch *core.Batch, logProbabilities torch.Tensor) torch.Tensor {
-	gold := make([]int, 0, batch.Words())
+	words, labels := batch.Words(), logProbabilities.Shape()[1]
+	targets := make([]float32, words*labels)
+	rest := targets
 	for _, s := range batch.Sentences {
-		for _, label := range s.Labels {
-			gold = append(gold, int(label))
+		for i, label := range s.Labels {
+			switch {
+			case s.Ignores(i):
+			case s.Soft != nil:
+				copy(rest, s.Soft[i*labels:][:labels])
+			default:
+				rest[label] = 1
+			}
+			rest = rest[labels:]
 		}
 	}
-	return torch.Call("nll_loss", logProbabilities, torch.FromInts(gold).To(logProbabilities.Device()))
+	gold := torch.FromFloats(targets, words, labels).To(logProbabilities.Device())
+	return logProbabilities.Mul(gold).Sum().Scale(-1 / float64(words))
 }

@@ -12,7 +12,9 @@ import (
 // Load and Extract.
 type Extractor struct {
 	Weights
-	pending Output // the last training pass, until its Backward
+	// These are of the last training pass, until its Backward.
+	pending Output
+	inputs  []torch.Tensor
 }
 
 // Output is the result of an extractor's forward pass.
@@ -28,20 +30,31 @@ type Output struct {
 
 // Forward runs a forward pass inside [torch.Do], and in training keeps the way back.
 func (x *Extractor) Forward(batch *core.Batch, forward func() Output) (*core.Block, error) {
+	return x.ForwardFrom(batch, func([]torch.Tensor) Output { return forward() })
+}
+
+// ForwardFrom is like Forward, for an extractor that takes features. It passes the rows of the batch's Inputs.
+func (x *Extractor) ForwardFrom(batch *core.Batch, forward func(inputs []torch.Tensor) Output) (*core.Block, error) {
 	if len(batch.Sentences) == 0 {
 		return &core.Block{Width: 1}, nil
 	}
 	var block *core.Block
 	err := x.pass(batch, func() {
 		x.forgetPass()
-		out := forward()
+		inputs := x.leaves(batch.Inputs)
+		out := forward(inputs)
 		shape := out.Rows.Shape()
 		if len(shape) != 2 {
 			torch.Fail(errors.New("a forward pass must return a matrix"))
 		}
-		block = &core.Block{Width: shape[1], Values: out.Rows.FloatsIn(batch.Room), Pieces: out.Pieces, Known: out.Known, Prior: out.Prior}
+		block = &core.Block{
+			Width: shape[1], Values: out.Rows.Floats(), Pieces: out.Pieces, Known: out.Known, Prior: out.Prior,
+		}
 		if batch.Training {
 			x.pending = Output{Rows: out.Rows.Keep(), Loss: out.Loss.Keep()}
+			for _, in := range inputs {
+				x.inputs = append(x.inputs, in.Keep())
+			}
 		}
 	})
 	return block, err
@@ -56,12 +69,14 @@ func (x *Extractor) Backward(_ context.Context, gradient []float32) (core.Report
 	err := torch.Do(func() {
 		defer x.forgetPass()
 		rows, loss := x.pending.Rows, x.pending.Loss
-		outputs, weights := []torch.Tensor{rows}, []torch.Tensor{torch.FromFloats(gradient, rows.Shape()...).To(x.Device)}
+		outputs := []torch.Tensor{rows}
+		weights := []torch.Tensor{torch.FromFloats(gradient, rows.Shape()...).To(x.Device)}
 		if !loss.IsZero() {
-			outputs, weights = append(outputs, loss), append(weights, torch.Call("full_like", loss, x.share))
+			outputs = append(outputs, loss)
+			weights = append(weights, torch.Call("full_like", loss, x.share))
 			report.Loss = loss.Float()
 		}
-		report.SquaredNorm, _ = x.backward(outputs, weights, nil)
+		report.SquaredNorm, report.InputGradients = x.backward(outputs, weights, x.inputs)
 	})
 	return report, err
 }
@@ -69,6 +84,10 @@ func (x *Extractor) Backward(_ context.Context, gradient []float32) (core.Report
 func (x *Extractor) forgetPass() {
 	x.pending.Rows.Free()
 	x.pending.Loss.Free()
+	for i := range x.inputs {
+		x.inputs[i].Free()
+	}
+	x.inputs = nil
 }
 
 // Close frees the weights, and any pass that was left unfinished.

@@ -1,9 +1,6 @@
 package learn
 
 import (
-	"context"
-	"errors"
-	"path/filepath"
 	"reflect"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -15,7 +12,7 @@ import (
 type Shape struct {
 	// Labels is how many a word can have, and Types how many event types there are.
 	Labels, Types int
-	// Width is, for a [Head], that of a word's features.
+	// Width is, for a [Head] or a [Stage], that of a word's features.
 	Width int
 }
 
@@ -33,6 +30,14 @@ type Encoder interface {
 	Forward(batch *core.Batch) Output
 }
 
+// A Stage is a trainable extractor that reads other extractors' features.
+type Stage interface {
+	Network
+	// Forward gives the features of a batch that has at least one sentence. It takes
+	// features [words, width] as a [Head] does, and their gradient flows back.
+	Forward(batch *core.Batch, features torch.Tensor) Output
+}
+
 // A Head is a trainable discriminator. Its loss is the cross-entropy of its scores.
 type Head interface {
 	Network
@@ -48,24 +53,40 @@ type Student interface {
 	State() any
 }
 
-// Semantic is the plugin of a trainable extractor that reads the sentence. *T must be an
-// [Encoder], and may be a [Student]. Its tagged fields are its options, as in [sdk.Options].
+// Semantic is the plugin of a trainable extractor that reads the sentence. *T must be an [Encoder]
+// or a [Stage], and may be a [Student]. Its tagged fields are its options, as in [sdk.Options].
 type Semantic[T any] struct {
 	Name, Doc, Version string
 	// Needs lists the layers that it reads.
 	Needs []string
+	// Context is as in [core.Description].
+	Context bool
 }
 
 // Describe implements [core.Plugin].
 func (p Semantic[T]) Describe() core.Description {
-	return describe[Encoder, T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Needs: p.Needs, Kind: core.KindSemantic, Gives: core.Dense})
+	d := core.Description{
+		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindSemantic,
+		Needs: p.Needs, Context: p.Context, Gives: core.Dense,
+	}
+	if _, ok := any(new(T)).(Stage); ok {
+		return describe[Stage, T](takingFeatures(d))
+	}
+	return describe[Encoder, T](d)
+}
+
+// takingFeatures describes a network that takes one dense row for each word.
+func takingFeatures(d core.Description) core.Description {
+	d.Takes = []core.Features{core.Dense}
+	d.Pooled = true
+	return d
 }
 
 // New implements [core.Plugin].
 func (Semantic[T]) New(options map[string]any) (core.Component, error) {
 	network, err := sdk.Configure[T](options)
-	x := &encoder{inner: any(network).(Encoder)}
-	x.keeper = keeper{weights: &x.Weights, network: x.inner}
+	x := &extractor{}
+	x.fitter = fitter{weights: &x.Weights, network: any(network).(Network)}
 	return x, err
 }
 
@@ -92,14 +113,15 @@ type Classifier[T any] struct {
 
 // Describe implements [core.Plugin].
 func (p Classifier[T]) Describe() core.Description {
-	return describe[Head, T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator, Takes: []core.Features{core.Dense}})
+	d := core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator}
+	return describe[Head, T](takingFeatures(d))
 }
 
 // New implements [core.Plugin].
 func (Classifier[T]) New(options map[string]any) (core.Component, error) {
 	network, err := sdk.Configure[T](options)
 	d := &head{inner: any(network).(Head)}
-	d.keeper = keeper{weights: &d.Weights, network: d.inner}
+	d.fitter = fitter{weights: &d.Weights, network: d.inner}
 	return d, err
 }
 
@@ -108,88 +130,9 @@ func describe[I, T any](d core.Description) core.Description {
 	if _, ok := any(new(T)).(I); !ok || d.Name == "" || d.Doc == "" {
 		panic("learn: " + d.Name + ": it needs a Name, a Doc, and the methods of " + reflect.TypeFor[I]().String())
 	}
-	d.Options, d.Prepares, d.Fits, d.Learns = sdk.Options[T](), true, true, true
+	d.Options = sdk.Options[T]()
+	d.Prepares = true
+	d.Fits = true
+	d.Learns = true
 	return d
-}
-
-// A keeper is the [core.Fitter] of a [Network].
-type keeper struct {
-	weights *Weights
-	network Network
-	saved   struct {
-		Width int `json:"width"`
-		State any `json:"state"`
-	}
-}
-
-const stateFile = "state.json"
-
-func (k *keeper) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
-	for _, in := range set.Inputs {
-		k.saved.Width += in.Width
-	}
-	if student, ok := k.network.(Student); ok {
-		if err := student.Study(setting, set); err != nil {
-			return err
-		}
-		k.saved.State = student.State()
-	}
-	return k.build(ctx, setting)
-}
-
-func (k *keeper) build(ctx context.Context, setting core.Setting) error {
-	return k.weights.Begin(ctx, setting, func() {
-		k.network.Build(k.weights, Shape{Labels: setting.Types.Labels(), Types: len(setting.Types), Width: k.saved.Width})
-	})
-}
-
-func (k *keeper) Save(_ context.Context, dir string) error {
-	return errors.Join(sdk.SaveJSON(filepath.Join(dir, stateFile), k.saved), k.weights.SaveWeights(dir))
-}
-
-func (k *keeper) Load(ctx context.Context, setting core.Setting, dir string) error {
-	if student, ok := k.network.(Student); ok {
-		k.saved.State = student.State()
-	}
-	if err := sdk.LoadJSON(filepath.Join(dir, stateFile), &k.saved); err != nil {
-		return err
-	}
-	if err := k.build(ctx, setting); err != nil {
-		return err
-	}
-	return k.weights.LoadWeights(dir)
-}
-
-type encoder struct {
-	Extractor
-	keeper
-	inner Encoder
-}
-
-func (x *encoder) Extract(_ context.Context, batch *core.Batch) (*core.Block, error) {
-	return x.Forward(batch, func() Output { return x.inner.Forward(batch) })
-}
-
-type head struct {
-	Discriminator
-	keeper
-	inner Head
-}
-
-func (d *head) logProbabilities(batch *core.Batch, blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
-	words := make([]torch.Tensor, len(rows))
-	for i := range rows {
-		words[i] = PiecesOf(blocks[i:i+1], d.Device).Mean(rows[i])
-	}
-	return d.inner.Forward(batch, torch.Cat(1, words...)).LogSoftmax()
-}
-
-func (d *head) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
-	return d.Minimise(batch, blocks, func(rows []torch.Tensor) torch.Tensor {
-		return NegativeLogLikelihood(batch, d.logProbabilities(batch, blocks, rows))
-	})
-}
-
-func (d *head) Label(_ context.Context, batch *core.Batch, blocks []*core.Block) ([]core.Prediction, error) {
-	return d.Likeliest(batch, blocks, func(rows []torch.Tensor) torch.Tensor { return d.logProbabilities(batch, blocks, rows) })
 }

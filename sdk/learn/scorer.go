@@ -7,30 +7,38 @@ import (
 	"github.com/evoke-nlp/evoke/sdk/torch"
 )
 
-// A Scorer is a linear map from all of a pipeline's blocks to a score for each label.
+// A Scorer is a linear map from a discriminator's blocks to a score for each label.
 // A block that is a prior has no weights: it is added as it is.
 type Scorer struct {
 	// LayerNorm normalises the dense blocks together first. ZeroUnknown then sets a
 	// block back to zero for a word that its extractor does not know.
 	LayerNorm, ZeroUnknown bool
 
-	widths []int          // of the dense blocks that are not priors
+	widths []int          // of the dense blocks
 	u      torch.Tensor   // [labels, the sum of widths]
 	tables []torch.Tensor // [width, labels] for each sparse block
 }
+
+// sparseRate suits the weights of sparse features. A word has only some tens of them, and each is seldom seen.
+const sparseRate = 0.03
 
 // AddTo adds the scorer's weights to w. Call it in the build function of [Weights.Begin].
 func (s *Scorer) AddTo(w *Weights, inputs []core.Input, labels int) {
 	total := 0
 	for i, in := range inputs {
-		if in.Form == core.Sparse {
-			s.tables = append(s.tables, w.Add(fmt.Sprintf("sparse.%d", i), Decaying, torch.Zeros(in.Width, labels)))
-		} else if !in.Prior {
-			s.widths, total = append(s.widths, in.Width), total+in.Width
+		switch in.Form {
+		case core.Sparse:
+			name := fmt.Sprintf("sparse.%d", i)
+			s.tables = append(s.tables, w.Add(name, Decaying, torch.Zeros(in.Width, labels)))
+			w.SetRate(name, sparseRate)
+		case core.Dense:
+			s.widths = append(s.widths, in.Width)
+			total += in.Width
 		}
 	}
 	if total > 0 {
 		s.u = w.Add("U", Decaying, torch.Normal(0.02, labels, total))
+		w.SetRate("U", LinearRate(total))
 	}
 }
 
@@ -42,22 +50,18 @@ func (s *Scorer) Scores(pieces *Pieces, blocks []*core.Block, rows []torch.Tenso
 // Learnt is like Scores, but leaves out the priors. Train on it: weights that are trained
 // beside a prior lean on it, and so add less to it on new text.
 func (s *Scorer) Learnt(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) torch.Tensor {
-	terms := s.terms(pieces, blocks, rows)
-	for i, b := range blocks {
-		if b.Prior {
-			terms[i] = terms[i].Scale(0)
-		}
-	}
-	return addTerms(blocks, terms)
+	return addTerms(blocks, s.learntTerms(pieces, blocks, rows))
 }
 
-// addTerms sums the blocks' terms, the sparse ones first.
+// addTerms sums the terms that there are, those of sparse blocks first.
 func addTerms(blocks []*core.Block, terms []torch.Tensor) (sum torch.Tensor) {
-	for _, form := range []core.Features{core.Sparse, core.Dense} {
+	for _, sparse := range []bool{true, false} {
 		for i, term := range terms {
-			if blocks[i].Form() == form && sum.IsZero() {
+			switch {
+			case term.IsZero() || (blocks[i].Form() == core.Sparse) != sparse:
+			case sum.IsZero():
 				sum = term
-			} else if blocks[i].Form() == form {
+			default:
 				sum = sum.Add(term)
 			}
 		}
@@ -67,18 +71,29 @@ func addTerms(blocks []*core.Block, terms []torch.Tensor) (sum torch.Tensor) {
 
 // terms returns each block's part of the scores.
 func (s *Scorer) terms(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) []torch.Tensor {
+	terms := s.learntTerms(pieces, blocks, rows)
+	for i, b := range blocks {
+		if b.Form() == core.Prior {
+			terms[i] = pieces.Align(b, rows[i])
+		}
+	}
+	return terms
+}
+
+// learntTerms is like terms, but has no tensor for a prior.
+func (s *Scorer) learntTerms(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) []torch.Tensor {
 	var dense []int
 	var parts []torch.Tensor
 	terms := make([]torch.Tensor, len(blocks))
 	tables := s.tables
 	for i, b := range blocks {
-		switch {
-		case b.Form() == core.Sparse:
-			terms[i], tables = pieces.Spread(sparseProduct(b, tables[0])), tables[1:]
-		case b.Prior:
-			terms[i] = pieces.Align(b, rows[i])
-		default:
-			dense, parts = append(dense, i), append(parts, pieces.Align(b, rows[i]))
+		switch b.Form() {
+		case core.Sparse:
+			terms[i] = pieces.Spread(sparseProduct(b, tables[0]))
+			tables = tables[1:]
+		case core.Dense:
+			dense = append(dense, i)
+			parts = append(parts, pieces.Align(b, rows[i]))
 		}
 	}
 	if s.LayerNorm && dense != nil {
@@ -96,16 +111,20 @@ func (s *Scorer) terms(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor
 
 // sparseProduct returns a sparse block times table [width, labels].
 func sparseProduct(b *core.Block, table torch.Tensor) torch.Tensor {
-	columns, words := make([]int, 0, len(b.Columns)), make([]int, 0, len(b.Columns))
+	columns := make([]int, 0, len(b.Columns))
+	words := make([]int, 0, len(b.Columns))
 	for word := range b.Ends {
 		own, _ := b.Row(word)
 		for _, column := range own {
-			columns, words = append(columns, int(column)), append(words, word)
+			columns = append(columns, int(column))
+			words = append(words, word)
 		}
 	}
 	device := table.Device()
-	terms := table.Rows(torch.FromInts(columns).To(device)).Mul(torch.FromFloats(b.Values, len(b.Values), 1).To(device))
-	return torch.Call("index_add", torch.Call("new_zeros", table, []int{b.Rows(), table.Shape()[1]}), 0, torch.FromInts(words).To(device), terms)
+	values := torch.FromFloats(b.Values, len(b.Values), 1).To(device)
+	terms := table.Rows(torch.FromInts(columns).To(device)).Mul(values)
+	sums := torch.Call("new_zeros", table, []int{b.Rows(), table.Shape()[1]})
+	return torch.Call("index_add", sums, 0, torch.FromInts(words).To(device), terms)
 }
 
 // indicator returns [words, 1], with ones for true.

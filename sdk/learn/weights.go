@@ -25,6 +25,13 @@ const (
 	Fixed                 // saved, but not learnt
 )
 
+// DefaultRate suits most small networks that start from random weights.
+const DefaultRate = 1e-3
+
+// LinearRate suits a linear layer over so many normalised features. A step of Adam moves every
+// weight by about the rate, and so moves the layer's output by about the same at any width.
+func LinearRate(width int) float64 { return min(0.4/float64(width), 0.05) }
+
 const weightsFile = "weights.safetensors"
 
 // Weights holds a component's tensors and their optimizer.
@@ -34,6 +41,8 @@ type Weights struct {
 	// Light says that the forward pass is so small that, in tagging, it should leave most
 	// cores to the components that run beside it.
 	Light bool
+	// Rate is the learning rate that suits the weights, for a pipeline that sets none. 0 means [DefaultRate].
+	Rate float64
 
 	share    float64 // of the last training batch
 	seed     uint64
@@ -47,6 +56,7 @@ type weight struct {
 	name  string
 	role  Role
 	value torch.Tensor
+	rate  float64 // 0 for that of the Weights
 	// mean and square are Adam's running moments, made at the first step.
 	mean, square torch.Tensor
 }
@@ -72,7 +82,7 @@ func (w *Weights) Begin(ctx context.Context, setting core.Setting, build func())
 	}
 	w.seed = setting.Seed
 	return torch.Do(func() {
-		torch.Share(true)
+		torch.UseAllThreads(true)
 		torch.Seed(w.seed, w.Device)
 		build()
 	})
@@ -82,18 +92,28 @@ func (w *Weights) Begin(ctx context.Context, setting core.Setting, build func())
 func (w *Weights) Add(name string, role Role, first torch.Tensor) torch.Tensor {
 	value := first.To(w.Device)
 	added := &weight{name: name, role: role}
-	if w.all = append(w.all, added); role != Fixed {
-		value, w.learnt = value.Leaf(), append(w.learnt, added)
+	w.all = append(w.all, added)
+	if role != Fixed {
+		value = value.Leaf()
+		w.learnt = append(w.learnt, added)
 	}
 	added.value = value.Keep()
 	return added.value
 }
 
+func (w *Weights) named(name string) *weight {
+	return w.all[slices.IndexFunc(w.all, func(x *weight) bool { return x.name == name })]
+}
+
+// SetRate is like the field Rate, for one weight that has been added.
+func (w *Weights) SetRate(name string, rate float64) { w.named(name).rate = rate }
+
 // Replace gives a weight a new value, of any shape, and returns it as Add does. No step may have been taken.
 func (w *Weights) Replace(name string, value torch.Tensor) torch.Tensor {
-	x := w.all[slices.IndexFunc(w.all, func(x *weight) bool { return x.name == name })]
+	x := w.named(name)
 	x.value.Free()
-	if value = value.To(w.Device); x.role != Fixed {
+	value = value.To(w.Device)
+	if x.role != Fixed {
 		value = value.Leaf()
 	}
 	x.value = value.Keep()
@@ -150,10 +170,23 @@ func (w *Weights) Close() error {
 	})
 }
 
+// leaves returns each block's rows, as tensors that gradients can be taken for. A sparse block gets no rows.
+func (w *Weights) leaves(blocks []*core.Block) []torch.Tensor {
+	leaves := make([]torch.Tensor, len(blocks))
+	for i, b := range blocks {
+		rows := torch.Zeros(0, b.Width)
+		if b.Form() != core.Sparse && len(b.Values) > 0 {
+			rows = torch.FromFloats(b.Values, b.Rows(), b.Width)
+		}
+		leaves[i] = rows.To(w.Device).Leaf()
+	}
+	return leaves
+}
+
 // pass runs a forward pass. In training it is recorded, and seeded from the batch.
 func (w *Weights) pass(batch *core.Batch, forward func()) error {
 	return torch.Do(func() {
-		if torch.Share(batch.Training || !w.Light); batch.Training {
+		if torch.UseAllThreads(batch.Training || !w.Light); batch.Training {
 			w.share = cmp.Or(batch.Share, 1)
 			torch.Seed(w.seed^batch.Seed, w.Device)
 		}
@@ -163,7 +196,7 @@ func (w *Weights) pass(batch *core.Batch, forward func()) error {
 
 // backward adds the weights' gradients to those kept for Step. It returns the sum of their squares,
 // and the gradients of any further inputs.
-func (w *Weights) backward(outputs, weights, further []torch.Tensor) (float64, []torch.Tensor) {
+func (w *Weights) backward(outputs, weights, further []torch.Tensor) (squaredNorm float64, ofFurther [][]float32) {
 	var inputs []torch.Tensor
 	for _, x := range w.learnt {
 		inputs = append(inputs, x.value)
@@ -181,7 +214,10 @@ func (w *Weights) backward(outputs, weights, further []torch.Tensor) (float64, [
 		w.gradient[i].Free()
 		w.gradient[i] = sum.Keep()
 	}
-	return w.squaredNorm(), gradients[len(inputs):]
+	for _, g := range gradients[len(inputs):] {
+		ofFurther = append(ofFurther, g.Floats())
+	}
+	return w.squaredNorm(), ofFurther
 }
 
 func (w *Weights) squaredNorm() float64 {

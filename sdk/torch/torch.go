@@ -173,8 +173,8 @@ func freeFrom(mark int) {
 // threads is how many libtorch is using. Only its own thread touches it.
 var threads int
 
-// Share sets how many threads libtorch uses from now on: all, or only a quarter of them.
-func Share(all bool) {
+// UseAllThreads sets how many threads libtorch uses from now on: all, or only a quarter of them.
+func UseAllThreads(all bool) {
 	want := loaded.Load().Threads
 	threads = cmp.Or(threads, want)
 	if !all {

@@ -256,6 +256,13 @@ type Sentence struct {
 	Offsets       []int64                `protobuf:"varint,3,rep,packed,name=offsets,proto3" json:"offsets,omitempty"`
 	Labels        []int32                `protobuf:"varint,4,rep,packed,name=labels,proto3" json:"labels,omitempty"`
 	Layers        map[string]*Layer      `protobuf:"bytes,5,rep,name=layers,proto3" json:"layers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Position      int64                  `protobuf:"varint,6,opt,name=position,proto3" json:"position,omitempty"`
+	Before        *Sentence              `protobuf:"bytes,7,opt,name=before,proto3" json:"before,omitempty"`
+	After         *Sentence              `protobuf:"bytes,8,opt,name=after,proto3" json:"after,omitempty"`
+	Targets       []*TokenSpan           `protobuf:"bytes,9,rep,name=targets,proto3" json:"targets,omitempty"`
+	Ignored       []bool                 `protobuf:"varint,10,rep,packed,name=ignored,proto3" json:"ignored,omitempty"`
+	Soft          []byte                 `protobuf:"bytes,11,opt,name=soft,proto3" json:"soft,omitempty"`
+	Occurrences   int64                  `protobuf:"varint,12,opt,name=occurrences,proto3" json:"occurrences,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -325,6 +332,167 @@ func (x *Sentence) GetLayers() map[string]*Layer {
 	return nil
 }
 
+func (x *Sentence) GetPosition() int64 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *Sentence) GetBefore() *Sentence {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *Sentence) GetAfter() *Sentence {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *Sentence) GetTargets() []*TokenSpan {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *Sentence) GetIgnored() []bool {
+	if x != nil {
+		return x.Ignored
+	}
+	return nil
+}
+
+func (x *Sentence) GetSoft() []byte {
+	if x != nil {
+		return x.Soft
+	}
+	return nil
+}
+
+func (x *Sentence) GetOccurrences() int64 {
+	if x != nil {
+		return x.Occurrences
+	}
+	return 0
+}
+
+type TokenSpan struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Start         int32                  `protobuf:"varint,1,opt,name=start,proto3" json:"start,omitempty"`
+	End           int32                  `protobuf:"varint,2,opt,name=end,proto3" json:"end,omitempty"`
+	Type          int32                  `protobuf:"varint,3,opt,name=type,proto3" json:"type,omitempty"`
+	Score         float32                `protobuf:"fixed32,4,opt,name=score,proto3" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TokenSpan) Reset() {
+	*x = TokenSpan{}
+	mi := &file_evoke_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TokenSpan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TokenSpan) ProtoMessage() {}
+
+func (x *TokenSpan) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TokenSpan.ProtoReflect.Descriptor instead.
+func (*TokenSpan) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *TokenSpan) GetStart() int32 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *TokenSpan) GetEnd() int32 {
+	if x != nil {
+		return x.End
+	}
+	return 0
+}
+
+func (x *TokenSpan) GetType() int32 {
+	if x != nil {
+		return x.Type
+	}
+	return 0
+}
+
+func (x *TokenSpan) GetScore() float32 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
+type FoundSpans struct {
+	state         protoimpl.MessageState   `protogen:"open.v1"`
+	Sentences     []*FoundSpans_InSentence `protobuf:"bytes,1,rep,name=sentences,proto3" json:"sentences,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FoundSpans) Reset() {
+	*x = FoundSpans{}
+	mi := &file_evoke_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FoundSpans) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FoundSpans) ProtoMessage() {}
+
+func (x *FoundSpans) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FoundSpans.ProtoReflect.Descriptor instead.
+func (*FoundSpans) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *FoundSpans) GetSentences() []*FoundSpans_InSentence {
+	if x != nil {
+		return x.Sentences
+	}
+	return nil
+}
+
 type Layer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []string               `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty"`
@@ -334,7 +502,7 @@ type Layer struct {
 
 func (x *Layer) Reset() {
 	*x = Layer{}
-	mi := &file_evoke_proto_msgTypes[6]
+	mi := &file_evoke_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -346,7 +514,7 @@ func (x *Layer) String() string {
 func (*Layer) ProtoMessage() {}
 
 func (x *Layer) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[6]
+	mi := &file_evoke_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -359,7 +527,7 @@ func (x *Layer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layer.ProtoReflect.Descriptor instead.
 func (*Layer) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{6}
+	return file_evoke_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Layer) GetValues() []string {
@@ -378,7 +546,7 @@ type Layers struct {
 
 func (x *Layers) Reset() {
 	*x = Layers{}
-	mi := &file_evoke_proto_msgTypes[7]
+	mi := &file_evoke_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -390,7 +558,7 @@ func (x *Layers) String() string {
 func (*Layers) ProtoMessage() {}
 
 func (x *Layers) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[7]
+	mi := &file_evoke_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -403,7 +571,7 @@ func (x *Layers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layers.ProtoReflect.Descriptor instead.
 func (*Layers) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{7}
+	return file_evoke_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Layers) GetLayers() map[string]*Layer {
@@ -424,7 +592,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_evoke_proto_msgTypes[8]
+	mi := &file_evoke_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -436,7 +604,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[8]
+	mi := &file_evoke_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -449,7 +617,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{8}
+	return file_evoke_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Input) GetForm() string {
@@ -486,7 +654,7 @@ type FitRequest struct {
 
 func (x *FitRequest) Reset() {
 	*x = FitRequest{}
-	mi := &file_evoke_proto_msgTypes[9]
+	mi := &file_evoke_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +666,7 @@ func (x *FitRequest) String() string {
 func (*FitRequest) ProtoMessage() {}
 
 func (x *FitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[9]
+	mi := &file_evoke_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +679,7 @@ func (x *FitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitRequest.ProtoReflect.Descriptor instead.
 func (*FitRequest) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{9}
+	return file_evoke_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FitRequest) GetSetting() *Setting {
@@ -559,7 +727,7 @@ type LoadRequest struct {
 
 func (x *LoadRequest) Reset() {
 	*x = LoadRequest{}
-	mi := &file_evoke_proto_msgTypes[10]
+	mi := &file_evoke_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -571,7 +739,7 @@ func (x *LoadRequest) String() string {
 func (*LoadRequest) ProtoMessage() {}
 
 func (x *LoadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[10]
+	mi := &file_evoke_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -584,7 +752,7 @@ func (x *LoadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadRequest.ProtoReflect.Descriptor instead.
 func (*LoadRequest) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{10}
+	return file_evoke_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *LoadRequest) GetSetting() *Setting {
@@ -608,13 +776,14 @@ type Batch struct {
 	Seed          uint64                 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
 	Share         float64                `protobuf:"fixed64,4,opt,name=share,proto3" json:"share,omitempty"`
 	Slot          int32                  `protobuf:"varint,5,opt,name=slot,proto3" json:"slot,omitempty"`
+	Inputs        []*Block               `protobuf:"bytes,6,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_evoke_proto_msgTypes[11]
+	mi := &file_evoke_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -626,7 +795,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[11]
+	mi := &file_evoke_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -639,7 +808,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{11}
+	return file_evoke_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Batch) GetSentences() []*Sentence {
@@ -677,6 +846,13 @@ func (x *Batch) GetSlot() int32 {
 	return 0
 }
 
+func (x *Batch) GetInputs() []*Block {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
 type Block struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Width         int64                  `protobuf:"varint,1,opt,name=width,proto3" json:"width,omitempty"`
@@ -692,7 +868,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_evoke_proto_msgTypes[12]
+	mi := &file_evoke_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +880,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[12]
+	mi := &file_evoke_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +893,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{12}
+	return file_evoke_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Block) GetWidth() int64 {
@@ -781,7 +957,7 @@ type Features struct {
 
 func (x *Features) Reset() {
 	*x = Features{}
-	mi := &file_evoke_proto_msgTypes[13]
+	mi := &file_evoke_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -793,7 +969,7 @@ func (x *Features) String() string {
 func (*Features) ProtoMessage() {}
 
 func (x *Features) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[13]
+	mi := &file_evoke_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -806,7 +982,7 @@ func (x *Features) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Features.ProtoReflect.Descriptor instead.
 func (*Features) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{13}
+	return file_evoke_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Features) GetBatch() *Batch {
@@ -847,7 +1023,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_evoke_proto_msgTypes[14]
+	mi := &file_evoke_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -859,7 +1035,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[14]
+	mi := &file_evoke_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -872,7 +1048,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{14}
+	return file_evoke_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Question) GetWords() []string {
@@ -899,7 +1075,7 @@ type Predictions struct {
 
 func (x *Predictions) Reset() {
 	*x = Predictions{}
-	mi := &file_evoke_proto_msgTypes[15]
+	mi := &file_evoke_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +1087,7 @@ func (x *Predictions) String() string {
 func (*Predictions) ProtoMessage() {}
 
 func (x *Predictions) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[15]
+	mi := &file_evoke_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +1100,7 @@ func (x *Predictions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Predictions.ProtoReflect.Descriptor instead.
 func (*Predictions) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{15}
+	return file_evoke_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Predictions) GetLabels() []int32 {
@@ -952,7 +1128,7 @@ type Tensor struct {
 
 func (x *Tensor) Reset() {
 	*x = Tensor{}
-	mi := &file_evoke_proto_msgTypes[16]
+	mi := &file_evoke_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -964,7 +1140,7 @@ func (x *Tensor) String() string {
 func (*Tensor) ProtoMessage() {}
 
 func (x *Tensor) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[16]
+	mi := &file_evoke_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -977,7 +1153,7 @@ func (x *Tensor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tensor.ProtoReflect.Descriptor instead.
 func (*Tensor) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{16}
+	return file_evoke_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Tensor) GetValues() []byte {
@@ -1010,7 +1186,7 @@ type Configured struct {
 
 func (x *Configured) Reset() {
 	*x = Configured{}
-	mi := &file_evoke_proto_msgTypes[17]
+	mi := &file_evoke_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1022,7 +1198,7 @@ func (x *Configured) String() string {
 func (*Configured) ProtoMessage() {}
 
 func (x *Configured) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[17]
+	mi := &file_evoke_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1035,7 +1211,7 @@ func (x *Configured) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Configured.ProtoReflect.Descriptor instead.
 func (*Configured) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{17}
+	return file_evoke_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Configured) GetSharesMemory() bool {
@@ -1056,7 +1232,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_evoke_proto_msgTypes[18]
+	mi := &file_evoke_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1068,7 +1244,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[18]
+	mi := &file_evoke_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1081,7 +1257,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{18}
+	return file_evoke_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Report) GetLoss() float64 {
@@ -1111,13 +1287,14 @@ type Descent struct {
 	WeightDecay   float64                `protobuf:"fixed64,2,opt,name=weight_decay,json=weightDecay,proto3" json:"weight_decay,omitempty"`
 	Scale         float64                `protobuf:"fixed64,3,opt,name=scale,proto3" json:"scale,omitempty"`
 	Plain         bool                   `protobuf:"varint,4,opt,name=plain,proto3" json:"plain,omitempty"`
+	OwnRate       float64                `protobuf:"fixed64,5,opt,name=own_rate,json=ownRate,proto3" json:"own_rate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Descent) Reset() {
 	*x = Descent{}
-	mi := &file_evoke_proto_msgTypes[19]
+	mi := &file_evoke_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1306,7 @@ func (x *Descent) String() string {
 func (*Descent) ProtoMessage() {}
 
 func (x *Descent) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[19]
+	mi := &file_evoke_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1319,7 @@ func (x *Descent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Descent.ProtoReflect.Descriptor instead.
 func (*Descent) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{19}
+	return file_evoke_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Descent) GetRate() float64 {
@@ -1173,6 +1350,57 @@ func (x *Descent) GetPlain() bool {
 	return false
 }
 
+func (x *Descent) GetOwnRate() float64 {
+	if x != nil {
+		return x.OwnRate
+	}
+	return 0
+}
+
+type FoundSpans_InSentence struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Spans         []*TokenSpan           `protobuf:"bytes,1,rep,name=spans,proto3" json:"spans,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FoundSpans_InSentence) Reset() {
+	*x = FoundSpans_InSentence{}
+	mi := &file_evoke_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FoundSpans_InSentence) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FoundSpans_InSentence) ProtoMessage() {}
+
+func (x *FoundSpans_InSentence) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FoundSpans_InSentence.ProtoReflect.Descriptor instead.
+func (*FoundSpans_InSentence) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{7, 0}
+}
+
+func (x *FoundSpans_InSentence) GetSpans() []*TokenSpan {
+	if x != nil {
+		return x.Spans
+	}
+	return nil
+}
+
 var File_evoke_proto protoreflect.FileDescriptor
 
 const file_evoke_proto_rawDesc = "" +
@@ -1188,16 +1416,35 @@ const file_evoke_proto_rawDesc = "" +
 	"\aSetting\x12\x14\n" +
 	"\x05types\x18\x01 \x03(\tR\x05types\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x16\n" +
-	"\x06device\x18\x03 \x01(\tR\x06device\"\xf2\x01\n" +
+	"\x06device\x18\x03 \x01(\tR\x06device\"\xe3\x03\n" +
 	"\bSentence\x12\x1a\n" +
 	"\bdocument\x18\x01 \x01(\x03R\bdocument\x12\x14\n" +
 	"\x05words\x18\x02 \x03(\tR\x05words\x12\x18\n" +
 	"\aoffsets\x18\x03 \x03(\x03R\aoffsets\x12\x16\n" +
 	"\x06labels\x18\x04 \x03(\x05R\x06labels\x126\n" +
-	"\x06layers\x18\x05 \x03(\v2\x1e.evoke.v1.Sentence.LayersEntryR\x06layers\x1aJ\n" +
+	"\x06layers\x18\x05 \x03(\v2\x1e.evoke.v1.Sentence.LayersEntryR\x06layers\x12\x1a\n" +
+	"\bposition\x18\x06 \x01(\x03R\bposition\x12*\n" +
+	"\x06before\x18\a \x01(\v2\x12.evoke.v1.SentenceR\x06before\x12(\n" +
+	"\x05after\x18\b \x01(\v2\x12.evoke.v1.SentenceR\x05after\x12-\n" +
+	"\atargets\x18\t \x03(\v2\x13.evoke.v1.TokenSpanR\atargets\x12\x18\n" +
+	"\aignored\x18\n" +
+	" \x03(\bR\aignored\x12\x12\n" +
+	"\x04soft\x18\v \x01(\fR\x04soft\x12 \n" +
+	"\voccurrences\x18\f \x01(\x03R\voccurrences\x1aJ\n" +
 	"\vLayersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
-	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\"\x1f\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\"]\n" +
+	"\tTokenSpan\x12\x14\n" +
+	"\x05start\x18\x01 \x01(\x05R\x05start\x12\x10\n" +
+	"\x03end\x18\x02 \x01(\x05R\x03end\x12\x12\n" +
+	"\x04type\x18\x03 \x01(\x05R\x04type\x12\x14\n" +
+	"\x05score\x18\x04 \x01(\x02R\x05score\"\x84\x01\n" +
+	"\n" +
+	"FoundSpans\x12=\n" +
+	"\tsentences\x18\x01 \x03(\v2\x1f.evoke.v1.FoundSpans.InSentenceR\tsentences\x1a7\n" +
+	"\n" +
+	"InSentence\x12)\n" +
+	"\x05spans\x18\x01 \x03(\v2\x13.evoke.v1.TokenSpanR\x05spans\"\x1f\n" +
 	"\x05Layer\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\tR\x06values\"\x8a\x01\n" +
 	"\x06Layers\x124\n" +
@@ -1220,13 +1467,14 @@ const file_evoke_proto_rawDesc = "" +
 	"unlabelled\"N\n" +
 	"\vLoadRequest\x12+\n" +
 	"\asetting\x18\x01 \x01(\v2\x11.evoke.v1.SettingR\asetting\x12\x12\n" +
-	"\x04path\x18\x02 \x01(\tR\x04path\"\x93\x01\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\"\xbc\x01\n" +
 	"\x05Batch\x120\n" +
 	"\tsentences\x18\x01 \x03(\v2\x12.evoke.v1.SentenceR\tsentences\x12\x1a\n" +
 	"\btraining\x18\x02 \x01(\bR\btraining\x12\x12\n" +
 	"\x04seed\x18\x03 \x01(\x04R\x04seed\x12\x14\n" +
 	"\x05share\x18\x04 \x01(\x01R\x05share\x12\x12\n" +
-	"\x04slot\x18\x05 \x01(\x05R\x04slot\"\xb9\x01\n" +
+	"\x04slot\x18\x05 \x01(\x05R\x04slot\x12'\n" +
+	"\x06inputs\x18\x06 \x03(\v2\x0f.evoke.v1.BlockR\x06inputs\"\xb9\x01\n" +
 	"\x05Block\x12\x14\n" +
 	"\x05width\x18\x01 \x01(\x03R\x05width\x12(\n" +
 	"\x06values\x18\x02 \x01(\v2\x10.evoke.v1.TensorR\x06values\x12\x16\n" +
@@ -1256,12 +1504,13 @@ const file_evoke_proto_rawDesc = "" +
 	"\x06Report\x12\x12\n" +
 	"\x04loss\x18\x01 \x01(\x01R\x04loss\x12!\n" +
 	"\fsquared_norm\x18\x02 \x01(\x01R\vsquaredNorm\x12.\n" +
-	"\tgradients\x18\x03 \x03(\v2\x10.evoke.v1.TensorR\tgradients\"l\n" +
+	"\tgradients\x18\x03 \x03(\v2\x10.evoke.v1.TensorR\tgradients\"\x87\x01\n" +
 	"\aDescent\x12\x12\n" +
 	"\x04rate\x18\x01 \x01(\x01R\x04rate\x12!\n" +
 	"\fweight_decay\x18\x02 \x01(\x01R\vweightDecay\x12\x14\n" +
 	"\x05scale\x18\x03 \x01(\x01R\x05scale\x12\x14\n" +
-	"\x05plain\x18\x04 \x01(\bR\x05plain2\xad\x06\n" +
+	"\x05plain\x18\x04 \x01(\bR\x05plain\x12\x19\n" +
+	"\bown_rate\x18\x05 \x01(\x01R\aownRate2\xe4\x06\n" +
 	"\x06Plugin\x12+\n" +
 	"\bDescribe\x12\x0f.evoke.v1.Empty\x1a\x0e.evoke.v1.Json\x121\n" +
 	"\tConfigure\x12\x0e.evoke.v1.Json\x1a\x14.evoke.v1.Configured\x12.\n" +
@@ -1271,7 +1520,8 @@ const file_evoke_proto_rawDesc = "" +
 	"\x04Save\x12\x10.evoke.v1.Folder\x1a\x0f.evoke.v1.Empty\x12-\n" +
 	"\bAnnotate\x12\x0f.evoke.v1.Batch\x1a\x10.evoke.v1.Layers\x12+\n" +
 	"\aExtract\x12\x0f.evoke.v1.Batch\x1a\x0f.evoke.v1.Block\x122\n" +
-	"\x05Label\x12\x12.evoke.v1.Features\x1a\x15.evoke.v1.Predictions\x12,\n" +
+	"\x05Label\x12\x12.evoke.v1.Features\x1a\x15.evoke.v1.Predictions\x125\n" +
+	"\tFindSpans\x12\x12.evoke.v1.Features\x1a\x14.evoke.v1.FoundSpans\x12,\n" +
 	"\x04Loss\x12\x12.evoke.v1.Features\x1a\x10.evoke.v1.Report\x12.\n" +
 	"\bBackward\x12\x10.evoke.v1.Tensor\x1a\x10.evoke.v1.Report\x12*\n" +
 	"\x04Step\x12\x11.evoke.v1.Descent\x1a\x0f.evoke.v1.Empty\x12/\n" +
@@ -1294,86 +1544,97 @@ func file_evoke_proto_rawDescGZIP() []byte {
 	return file_evoke_proto_rawDescData
 }
 
-var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_evoke_proto_goTypes = []any{
-	(*Empty)(nil),       // 0: evoke.v1.Empty
-	(*Json)(nil),        // 1: evoke.v1.Json
-	(*Notice)(nil),      // 2: evoke.v1.Notice
-	(*Folder)(nil),      // 3: evoke.v1.Folder
-	(*Setting)(nil),     // 4: evoke.v1.Setting
-	(*Sentence)(nil),    // 5: evoke.v1.Sentence
-	(*Layer)(nil),       // 6: evoke.v1.Layer
-	(*Layers)(nil),      // 7: evoke.v1.Layers
-	(*Input)(nil),       // 8: evoke.v1.Input
-	(*FitRequest)(nil),  // 9: evoke.v1.FitRequest
-	(*LoadRequest)(nil), // 10: evoke.v1.LoadRequest
-	(*Batch)(nil),       // 11: evoke.v1.Batch
-	(*Block)(nil),       // 12: evoke.v1.Block
-	(*Features)(nil),    // 13: evoke.v1.Features
-	(*Question)(nil),    // 14: evoke.v1.Question
-	(*Predictions)(nil), // 15: evoke.v1.Predictions
-	(*Tensor)(nil),      // 16: evoke.v1.Tensor
-	(*Configured)(nil),  // 17: evoke.v1.Configured
-	(*Report)(nil),      // 18: evoke.v1.Report
-	(*Descent)(nil),     // 19: evoke.v1.Descent
-	nil,                 // 20: evoke.v1.Sentence.LayersEntry
-	nil,                 // 21: evoke.v1.Layers.LayersEntry
+	(*Empty)(nil),                 // 0: evoke.v1.Empty
+	(*Json)(nil),                  // 1: evoke.v1.Json
+	(*Notice)(nil),                // 2: evoke.v1.Notice
+	(*Folder)(nil),                // 3: evoke.v1.Folder
+	(*Setting)(nil),               // 4: evoke.v1.Setting
+	(*Sentence)(nil),              // 5: evoke.v1.Sentence
+	(*TokenSpan)(nil),             // 6: evoke.v1.TokenSpan
+	(*FoundSpans)(nil),            // 7: evoke.v1.FoundSpans
+	(*Layer)(nil),                 // 8: evoke.v1.Layer
+	(*Layers)(nil),                // 9: evoke.v1.Layers
+	(*Input)(nil),                 // 10: evoke.v1.Input
+	(*FitRequest)(nil),            // 11: evoke.v1.FitRequest
+	(*LoadRequest)(nil),           // 12: evoke.v1.LoadRequest
+	(*Batch)(nil),                 // 13: evoke.v1.Batch
+	(*Block)(nil),                 // 14: evoke.v1.Block
+	(*Features)(nil),              // 15: evoke.v1.Features
+	(*Question)(nil),              // 16: evoke.v1.Question
+	(*Predictions)(nil),           // 17: evoke.v1.Predictions
+	(*Tensor)(nil),                // 18: evoke.v1.Tensor
+	(*Configured)(nil),            // 19: evoke.v1.Configured
+	(*Report)(nil),                // 20: evoke.v1.Report
+	(*Descent)(nil),               // 21: evoke.v1.Descent
+	nil,                           // 22: evoke.v1.Sentence.LayersEntry
+	(*FoundSpans_InSentence)(nil), // 23: evoke.v1.FoundSpans.InSentence
+	nil,                           // 24: evoke.v1.Layers.LayersEntry
 }
 var file_evoke_proto_depIdxs = []int32{
-	20, // 0: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
-	21, // 1: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
-	4,  // 2: evoke.v1.FitRequest.setting:type_name -> evoke.v1.Setting
-	5,  // 3: evoke.v1.FitRequest.sentences:type_name -> evoke.v1.Sentence
-	8,  // 4: evoke.v1.FitRequest.inputs:type_name -> evoke.v1.Input
-	12, // 5: evoke.v1.FitRequest.blocks:type_name -> evoke.v1.Block
-	5,  // 6: evoke.v1.FitRequest.unlabelled:type_name -> evoke.v1.Sentence
-	4,  // 7: evoke.v1.LoadRequest.setting:type_name -> evoke.v1.Setting
-	5,  // 8: evoke.v1.Batch.sentences:type_name -> evoke.v1.Sentence
-	16, // 9: evoke.v1.Block.values:type_name -> evoke.v1.Tensor
-	11, // 10: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
-	12, // 11: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
-	16, // 12: evoke.v1.Report.gradients:type_name -> evoke.v1.Tensor
-	6,  // 13: evoke.v1.Sentence.LayersEntry.value:type_name -> evoke.v1.Layer
-	6,  // 14: evoke.v1.Layers.LayersEntry.value:type_name -> evoke.v1.Layer
-	0,  // 15: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
-	1,  // 16: evoke.v1.Plugin.Configure:input_type -> evoke.v1.Json
-	0,  // 17: evoke.v1.Plugin.Prepare:input_type -> evoke.v1.Empty
-	9,  // 18: evoke.v1.Plugin.Fit:input_type -> evoke.v1.FitRequest
-	10, // 19: evoke.v1.Plugin.Load:input_type -> evoke.v1.LoadRequest
-	3,  // 20: evoke.v1.Plugin.Save:input_type -> evoke.v1.Folder
-	11, // 21: evoke.v1.Plugin.Annotate:input_type -> evoke.v1.Batch
-	11, // 22: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
-	13, // 23: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
-	13, // 24: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
-	16, // 25: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Tensor
-	19, // 26: evoke.v1.Plugin.Step:input_type -> evoke.v1.Descent
-	3,  // 27: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
-	3,  // 28: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
-	13, // 29: evoke.v1.Plugin.Explain:input_type -> evoke.v1.Features
-	14, // 30: evoke.v1.Plugin.Testify:input_type -> evoke.v1.Question
-	11, // 31: evoke.v1.Plugin.Update:input_type -> evoke.v1.Batch
-	1,  // 32: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
-	17, // 33: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Configured
-	2,  // 34: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
-	2,  // 35: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
-	2,  // 36: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
-	0,  // 37: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
-	7,  // 38: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
-	12, // 39: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
-	15, // 40: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
-	18, // 41: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
-	18, // 42: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
-	0,  // 43: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
-	0,  // 44: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
-	0,  // 45: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
-	1,  // 46: evoke.v1.Plugin.Explain:output_type -> evoke.v1.Json
-	1,  // 47: evoke.v1.Plugin.Testify:output_type -> evoke.v1.Json
-	2,  // 48: evoke.v1.Plugin.Update:output_type -> evoke.v1.Notice
-	32, // [32:49] is the sub-list for method output_type
-	15, // [15:32] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	22, // 0: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
+	5,  // 1: evoke.v1.Sentence.before:type_name -> evoke.v1.Sentence
+	5,  // 2: evoke.v1.Sentence.after:type_name -> evoke.v1.Sentence
+	6,  // 3: evoke.v1.Sentence.targets:type_name -> evoke.v1.TokenSpan
+	23, // 4: evoke.v1.FoundSpans.sentences:type_name -> evoke.v1.FoundSpans.InSentence
+	24, // 5: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
+	4,  // 6: evoke.v1.FitRequest.setting:type_name -> evoke.v1.Setting
+	5,  // 7: evoke.v1.FitRequest.sentences:type_name -> evoke.v1.Sentence
+	10, // 8: evoke.v1.FitRequest.inputs:type_name -> evoke.v1.Input
+	14, // 9: evoke.v1.FitRequest.blocks:type_name -> evoke.v1.Block
+	5,  // 10: evoke.v1.FitRequest.unlabelled:type_name -> evoke.v1.Sentence
+	4,  // 11: evoke.v1.LoadRequest.setting:type_name -> evoke.v1.Setting
+	5,  // 12: evoke.v1.Batch.sentences:type_name -> evoke.v1.Sentence
+	14, // 13: evoke.v1.Batch.inputs:type_name -> evoke.v1.Block
+	18, // 14: evoke.v1.Block.values:type_name -> evoke.v1.Tensor
+	13, // 15: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
+	14, // 16: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
+	18, // 17: evoke.v1.Report.gradients:type_name -> evoke.v1.Tensor
+	8,  // 18: evoke.v1.Sentence.LayersEntry.value:type_name -> evoke.v1.Layer
+	6,  // 19: evoke.v1.FoundSpans.InSentence.spans:type_name -> evoke.v1.TokenSpan
+	8,  // 20: evoke.v1.Layers.LayersEntry.value:type_name -> evoke.v1.Layer
+	0,  // 21: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
+	1,  // 22: evoke.v1.Plugin.Configure:input_type -> evoke.v1.Json
+	0,  // 23: evoke.v1.Plugin.Prepare:input_type -> evoke.v1.Empty
+	11, // 24: evoke.v1.Plugin.Fit:input_type -> evoke.v1.FitRequest
+	12, // 25: evoke.v1.Plugin.Load:input_type -> evoke.v1.LoadRequest
+	3,  // 26: evoke.v1.Plugin.Save:input_type -> evoke.v1.Folder
+	13, // 27: evoke.v1.Plugin.Annotate:input_type -> evoke.v1.Batch
+	13, // 28: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
+	15, // 29: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
+	15, // 30: evoke.v1.Plugin.FindSpans:input_type -> evoke.v1.Features
+	15, // 31: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
+	18, // 32: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Tensor
+	21, // 33: evoke.v1.Plugin.Step:input_type -> evoke.v1.Descent
+	3,  // 34: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
+	3,  // 35: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
+	15, // 36: evoke.v1.Plugin.Explain:input_type -> evoke.v1.Features
+	16, // 37: evoke.v1.Plugin.Testify:input_type -> evoke.v1.Question
+	13, // 38: evoke.v1.Plugin.Update:input_type -> evoke.v1.Batch
+	1,  // 39: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
+	19, // 40: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Configured
+	2,  // 41: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
+	2,  // 42: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
+	2,  // 43: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
+	0,  // 44: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
+	9,  // 45: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
+	14, // 46: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
+	17, // 47: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
+	7,  // 48: evoke.v1.Plugin.FindSpans:output_type -> evoke.v1.FoundSpans
+	20, // 49: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
+	20, // 50: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
+	0,  // 51: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
+	0,  // 52: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
+	0,  // 53: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
+	1,  // 54: evoke.v1.Plugin.Explain:output_type -> evoke.v1.Json
+	1,  // 55: evoke.v1.Plugin.Testify:output_type -> evoke.v1.Json
+	2,  // 56: evoke.v1.Plugin.Update:output_type -> evoke.v1.Notice
+	39, // [39:57] is the sub-list for method output_type
+	21, // [21:39] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_evoke_proto_init() }
@@ -1387,7 +1648,7 @@ func file_evoke_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_evoke_proto_rawDesc), len(file_evoke_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

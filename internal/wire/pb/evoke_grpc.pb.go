@@ -28,6 +28,7 @@ const (
 	Plugin_Annotate_FullMethodName   = "/evoke.v1.Plugin/Annotate"
 	Plugin_Extract_FullMethodName    = "/evoke.v1.Plugin/Extract"
 	Plugin_Label_FullMethodName      = "/evoke.v1.Plugin/Label"
+	Plugin_FindSpans_FullMethodName  = "/evoke.v1.Plugin/FindSpans"
 	Plugin_Loss_FullMethodName       = "/evoke.v1.Plugin/Loss"
 	Plugin_Backward_FullMethodName   = "/evoke.v1.Plugin/Backward"
 	Plugin_Step_FullMethodName       = "/evoke.v1.Plugin/Step"
@@ -51,6 +52,7 @@ type PluginClient interface {
 	Annotate(ctx context.Context, in *Batch, opts ...grpc.CallOption) (*Layers, error)
 	Extract(ctx context.Context, in *Batch, opts ...grpc.CallOption) (*Block, error)
 	Label(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Predictions, error)
+	FindSpans(ctx context.Context, in *Features, opts ...grpc.CallOption) (*FoundSpans, error)
 	Loss(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Report, error)
 	Backward(ctx context.Context, in *Tensor, opts ...grpc.CallOption) (*Report, error)
 	Step(ctx context.Context, in *Descent, opts ...grpc.CallOption) (*Empty, error)
@@ -186,6 +188,16 @@ func (c *pluginClient) Label(ctx context.Context, in *Features, opts ...grpc.Cal
 	return out, nil
 }
 
+func (c *pluginClient) FindSpans(ctx context.Context, in *Features, opts ...grpc.CallOption) (*FoundSpans, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FoundSpans)
+	err := c.cc.Invoke(ctx, Plugin_FindSpans_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *pluginClient) Loss(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Report, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Report)
@@ -288,6 +300,7 @@ type PluginServer interface {
 	Annotate(context.Context, *Batch) (*Layers, error)
 	Extract(context.Context, *Batch) (*Block, error)
 	Label(context.Context, *Features) (*Predictions, error)
+	FindSpans(context.Context, *Features) (*FoundSpans, error)
 	Loss(context.Context, *Features) (*Report, error)
 	Backward(context.Context, *Tensor) (*Report, error)
 	Step(context.Context, *Descent) (*Empty, error)
@@ -332,6 +345,9 @@ func (UnimplementedPluginServer) Extract(context.Context, *Batch) (*Block, error
 }
 func (UnimplementedPluginServer) Label(context.Context, *Features) (*Predictions, error) {
 	return nil, status.Error(codes.Unimplemented, "method Label not implemented")
+}
+func (UnimplementedPluginServer) FindSpans(context.Context, *Features) (*FoundSpans, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindSpans not implemented")
 }
 func (UnimplementedPluginServer) Loss(context.Context, *Features) (*Report, error) {
 	return nil, status.Error(codes.Unimplemented, "method Loss not implemented")
@@ -519,6 +535,24 @@ func _Plugin_Label_Handler(srv interface{}, ctx context.Context, dec func(interf
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Plugin_FindSpans_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Features)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServer).FindSpans(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Plugin_FindSpans_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServer).FindSpans(ctx, req.(*Features))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Plugin_Loss_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(Features)
 	if err := dec(in); err != nil {
@@ -686,6 +720,10 @@ var Plugin_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Label",
 			Handler:    _Plugin_Label_Handler,
+		},
+		{
+			MethodName: "FindSpans",
+			Handler:    _Plugin_FindSpans_Handler,
 		},
 		{
 			MethodName: "Loss",

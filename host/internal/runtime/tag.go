@@ -1,0 +1,101 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/evoke-nlp/evoke/core"
+)
+
+const (
+	// batchesAtOnce keeps each component at work while the others are.
+	batchesAtOnce = 3
+	// WindowWords is about how many words are held at a time, however long the documents are.
+	WindowWords = 1 << 16
+)
+
+// RoundScore rounds a trigger's score to the four decimals that users see.
+func RoundScore(score float64) float64 { return math.Round(score*1e4) / 1e4 }
+
+// windows yields the documents' runs, about WindowWords at a time.
+func (p *Pipeline) windows(docs []core.Document) iter.Seq[[]Run] {
+	return func(yield func([]Run) bool) {
+		var window []Run
+		words := 0
+		for run := range p.runs(sentencesOf(p.Conventions, docs, 0), 0) {
+			window = append(window, run)
+			words += WordsIn(run)
+			if words < WindowWords {
+				continue
+			}
+			if !yield(window) {
+				return
+			}
+			window, words = nil, 0
+		}
+		yield(window)
+	}
+}
+
+// Tag returns copies of the documents with predicted triggers in place of their own.
+func (p *Pipeline) Tag(ctx context.Context, docs []core.Document) ([]core.Document, error) {
+	tagged := slices.Clone(docs)
+	for i, d := range docs {
+		if err := d.Check(); err != nil {
+			return nil, err
+		}
+		tagged[i].Triggers = nil
+		tagged[i].Unlabelled = false
+	}
+	group, tagging := errgroup.WithContext(ctx)
+	group.SetLimit(batchesAtOnce)
+	var adding sync.Mutex
+	for window := range p.windows(docs) {
+		if tagging.Err() != nil {
+			break
+		}
+		// Attention wastes least on sentences of like length.
+		slices.SortStableFunc(window, func(a, b Run) int { return WordsIn(b) - WordsIn(a) })
+		for batch := range p.TaggingBatches(window) {
+			group.Go(func() error {
+				spans, err := p.spansIn(tagging, batch)
+				adding.Lock()
+				defer adding.Unlock()
+				p.addTriggers(tagged, batch, spans)
+				return err
+			})
+		}
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	for i := range tagged {
+		tagged[i].Tidy()
+	}
+	return tagged, nil
+}
+
+func (p *Pipeline) spansIn(ctx context.Context, batch *core.Batch) (spans [][]core.TokenSpan, err error) {
+	err = p.WithFeatures(ctx, batch, func(ctx context.Context, f Features) (err error) {
+		_, spans, err = p.Decide(ctx, batch, f)
+		return err
+	})
+	return spans, err
+}
+
+// addTriggers adds the spans of a batch's sentences to the documents that they are from.
+func (p *Pipeline) addTriggers(docs []core.Document, batch *core.Batch, spans [][]core.TokenSpan) {
+	for i, found := range spans {
+		s := &batch.Sentences[i]
+		for _, t := range p.Types.Triggers(s.Tokens, found) {
+			t.Score = RoundScore(t.Score)
+			docs[s.Document].Triggers = append(docs[s.Document].Triggers, t)
+		}
+	}
+}

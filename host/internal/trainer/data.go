@@ -1,0 +1,182 @@
+package trainer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
+	"github.com/evoke-nlp/evoke/core/overlap"
+	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/host/internal/runtime"
+	"github.com/evoke-nlp/evoke/host/pipeline"
+)
+
+// Data is a corpus made ready for training.
+type Data struct {
+	runtime.Data
+	Types       core.Types
+	Conventions *segment.Conventions
+
+	train   []core.Document
+	dev     []core.Document // empty if there is nothing to choose an epoch by
+	overlap *overlap.Result // nil unless dev shares text with train
+}
+
+// CountTriggers counts those of all the documents.
+func CountTriggers(docs []core.Document) int {
+	n := 0
+	for _, d := range docs {
+		n += len(d.Triggers)
+	}
+	return n
+}
+
+// CheckGold reports the first document that cannot be learnt from or scored against.
+func CheckGold(docs []core.Document) error {
+	for _, d := range docs {
+		if d.Unlabelled {
+			return fmt.Errorf("document %.60q is unlabelled, which is not the same as having no events; "+
+				"label it, or leave it out", d.ID)
+		}
+		if err := d.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckOverlap refuses a dev set that is mostly in the text that is learnt from, and tells of a
+// smaller overlap. It returns nil if there is none.
+func CheckOverlap(ctx context.Context, dev []core.Document, learnt overlap.Split) (*overlap.Result, error) {
+	if len(dev) == 0 || len(learnt.Documents) == 0 {
+		return nil, nil
+	}
+	result, err := overlap.Check(overlap.Split{Name: "dev", Documents: dev}, learnt)
+	if err != nil || !result.Found() {
+		return nil, err
+	}
+	core.Say(ctx, "%s", result)
+	return &result, nil
+}
+
+// Prepare checks the documents, holds some out if dev is nil, and splits and labels the rest.
+func Prepare(ctx context.Context, p *pipeline.Pipeline, train, dev []core.Document) (_ *Data, err error) {
+	if err := errors.Join(CheckGold(train), CheckGold(dev)); err != nil {
+		return nil, err
+	}
+	if p.Training.SoftLabels && !p.Learns() {
+		return nil, errors.New("training.soft_labels needs a pipeline that trains by gradient; remove it")
+	}
+	present := core.TypesOf(slices.Concat(train, dev))
+	for _, old := range slices.Sorted(maps.Keys(p.Types)) {
+		if old != core.AnyType && !slices.Contains(present, old) && len(train) > 0 {
+			core.Say(ctx, "[types] names %q, which no training or dev trigger has%s", old, core.Suggest(old, present))
+		}
+	}
+	train = p.Types.Apply(train)
+	d := &Data{dev: p.Types.Apply(dev), Conventions: segment.Learn(train)}
+	if dev != nil && CountTriggers(d.dev) == 0 {
+		return nil, errors.New(
+			"the dev set has no triggers, so it cannot tell one epoch from another; give another, or none")
+	}
+	if d.overlap, err = CheckOverlap(ctx, d.dev, overlap.Split{Name: "train", Documents: train}); err != nil {
+		return nil, err
+	}
+	if len(train) == 0 && p.Training.WordList != "" {
+		return d, d.fromWordList(ctx, p)
+	}
+	if err := d.fromDocuments(ctx, p, train); err != nil {
+		return nil, err
+	}
+	if err := d.readRawText(ctx, p.Training.RawText); err != nil {
+		return nil, err
+	}
+	return d, d.readExtra(ctx, p)
+}
+
+func (d *Data) fromDocuments(ctx context.Context, p *pipeline.Pipeline, train []core.Document) error {
+	if CountTriggers(train) == 0 {
+		return errors.New("the training set has no triggers, so there is nothing to learn; " +
+			"see how it is read with: evoke convert PATH --to text")
+	}
+	d.train = segment.Units(train)
+	units := "documents"
+	if len(train) < segment.FewDocuments {
+		units = "blocks of sentences"
+	}
+	if d.dev == nil {
+		d.holdOut(ctx, p, units)
+	}
+	d.Types = core.TypesOf(d.train)
+	var lost []core.Trigger
+	targets := 0
+	for i, unit := range d.train {
+		sentences := runtime.Split(d.Conventions, unit, i)
+		lost = append(lost, d.Types.Encode(sentences, unit.Triggers)...)
+		for _, s := range sentences {
+			targets += len(s.Targets)
+			d.Sentences = append(d.Sentences, d.withScores(s, p.Training.SoftLabels))
+		}
+	}
+	if targets == 0 {
+		return errors.New("no training trigger starts and ends at the edges of words; see them with: evoke inspect PATH")
+	}
+	triggers := CountTriggers(d.train)
+	core.Say(ctx, "training on %d %s: %d sentences, %d triggers of %d type(s)",
+		len(d.train), units, len(d.Sentences), triggers, len(d.Types))
+	switch spans := p.Discriminator.Description.Spans; {
+	case spans && targets < triggers:
+		core.Say(ctx, "%d trigger(s) do not fit the words; they are not learnt from", triggers-targets)
+	case !spans && len(lost) > 0:
+		core.Say(ctx, "%d trigger(s), such as %q, overlap another or do not fit the words; they are not learnt from",
+			len(lost), lost[0].Text)
+	}
+	return nil
+}
+
+// withScores gives a sentence soft labels from the scores of its targets, or else makes those targets hard.
+func (d *Data) withScores(s core.Sentence, soft bool) core.Sentence {
+	if !soft {
+		for i := range s.Targets {
+			s.Targets[i].Score = 1
+		}
+	} else if len(s.Targets) > 0 {
+		d.Types.Soften(&s)
+	}
+	return s
+}
+
+func (d *Data) holdOut(ctx context.Context, p *pipeline.Pipeline, units string) {
+	if !p.Learns() {
+		core.Say(ctx, "no dev set, and no epoch to choose: nothing is held out")
+		return
+	}
+	all := len(d.train)
+	d.train, d.dev = HoldOut(d.train, p.Training.DevShare)
+	if len(d.dev) == 0 {
+		core.Say(ctx, "no dev set, and none held out: the last epoch will be kept")
+		return
+	}
+	core.Say(ctx, "no dev set: holding out %d of the %d training %s (%d triggers)",
+		len(d.dev), all, units, CountTriggers(d.dev))
+}
+
+func (d *Data) readRawText(ctx context.Context, path string) error {
+	if path == "" {
+		return nil
+	}
+	if err := corpus.KeepToTrain(ctx, &path); err != nil {
+		return err
+	}
+	for doc, err := range corpus.Documents(ctx, corpus.Options{}, path) {
+		if err != nil {
+			return err
+		}
+		d.Unlabelled = append(d.Unlabelled, runtime.Split(d.Conventions, doc, len(d.Unlabelled))...)
+	}
+	return nil
+}
