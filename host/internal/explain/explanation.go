@@ -131,8 +131,8 @@ func (q *inquiry) explanation(i int) Explanation {
 	for _, rival := range reason.Leading[1:min(len(reason.Leading), shownChoices)] {
 		e.Leading = append(e.Leading, q.choice(decision{Prediction: rival}))
 	}
-	if q.without != nil {
-		e.WithoutStatistics = new(q.choice(q.without[i]))
+	if q.withoutStatistics != nil {
+		e.WithoutStatistics = new(q.choice(q.withoutStatistics[i]))
 	}
 	if len(reason.Margins) > 0 {
 		e.Margin = new(q.mean(reason.Margins))
@@ -146,14 +146,14 @@ func (q *inquiry) explanation(i int) Explanation {
 
 func (q *inquiry) trainingCounts(word int) []Counts {
 	var all []Counts
-	for _, m := range q.Stages {
-		said := q.said[m]
-		if len(said.Counts) == 0 {
+	for _, stage := range q.Stages {
+		answer := q.answers[stage]
+		if len(answer.Counts) == 0 {
 			continue
 		}
-		counts := Counts{Component: m.Name, Types: namedCounts(q.Types, said.Counts[word])}
-		if len(said.Weights) > 0 {
-			counts.Weight = &said.Weights[word]
+		counts := Counts{Component: stage.Name, Types: namedCounts(q.Types, answer.Counts[word])}
+		if len(answer.Weights) > 0 {
+			counts.Weight = &answer.Weights[word]
 		}
 		all = append(all, counts)
 	}
@@ -163,9 +163,9 @@ func (q *inquiry) trainingCounts(word int) []Counts {
 // pieces gives a margin for each piece of a word. Pieces that no component spells are numbered.
 func (q *inquiry) pieces(word int) []Margin {
 	var spellings []string
-	for _, m := range q.Stages {
-		if said := q.said[m]; len(said.Pieces) > 0 {
-			spellings = said.Pieces[word]
+	for _, stage := range q.Stages {
+		if answer := q.answers[stage]; len(answer.Pieces) > 0 {
+			spellings = answer.Pieces[word]
 			break
 		}
 	}
@@ -205,8 +205,9 @@ func (q *inquiry) ownSource(note string) Source {
 // mean averages margins, and adds up their parts by source.
 func (q *inquiry) mean(margins []core.Margin) Margin {
 	mean := Margin{Sources: make([]Source, len(q.Discriminator.Sources))}
-	for i, m := range q.Discriminator.Sources {
-		mean.Sources[i] = Source{Name: m.Name, Component: m.Name, Description: describeExtractor(m.Description)}
+	for i, stage := range q.Discriminator.Sources {
+		description := describeExtractor(stage.Description)
+		mean.Sources[i] = Source{Name: stage.Name, Component: stage.Name, Description: description}
 	}
 	ownPlaces := map[string]int{} // in Sources, by note
 	for _, m := range margins {
@@ -248,7 +249,7 @@ func (q *inquiry) features(margins []core.Margin) []Feature {
 }
 
 func (q *inquiry) columnName(p core.Part) string {
-	names := q.said[q.Discriminator.Sources[p.Block]].Columns
+	names := q.answers[q.Discriminator.Sources[p.Block]].Columns
 	if len(names) == 0 {
 		return fmt.Sprint("column ", p.Column)
 	}

@@ -18,8 +18,8 @@ type Focus struct {
 	At *int
 }
 
-// nearly is the confidence in "no event" below which a word nearly was a trigger.
-const nearly = 0.9
+// nearMissBelow is the confidence in "no event" below which a word nearly was a trigger.
+const nearMissBelow = 0.9
 
 // isZero reports whether the choice of words is left to the model's predictions.
 func (f Focus) isZero() bool { return !f.All && f.At == nil && f.Words == nil }
@@ -59,7 +59,7 @@ func (f Focus) picks(text []rune, tokens []core.Token, words []decision) []bool 
 	picked := f.names(text, tokens)
 	pickedTriggers := map[*core.Trigger]bool{}
 	for i, word := range words {
-		nearlyTrigger := word.Score > 0 && word.Score < nearly // 0 stands for no opinion
+		nearlyTrigger := word.Score > 0 && word.Score < nearMissBelow // 0 stands for no opinion
 		if f.isZero() && (word.trigger != nil || nearlyTrigger) {
 			picked[i] = true
 		}

@@ -48,14 +48,16 @@ type inquiry struct {
 	text        []rune // of the document
 	batch       *core.Batch
 
-	// words numbers, through the batch, the words to explain. The next four lists follow it.
-	words     []int
-	tokens    []core.Token
-	decisions []decision
-	reasons   []core.Explanation
-	without   []decision // nil if there are no statistics
+	// words holds the indices, within the batch, of the words to explain.
+	// The next four slices have an element for each of them.
+	words             []int
+	tokens            []core.Token
+	decisions         []decision
+	reasons           []core.Explanation
+	withoutStatistics []decision // nil if there are no statistics
 
-	said map[*runtime.Stage]core.Testimony
+	// answers holds what each stage knows of the words and columns.
+	answers map[*runtime.Stage]core.Testimony
 	// columns lists, for each extractor, those that it was asked to name.
 	columns [][]int32
 }
@@ -142,8 +144,8 @@ func (q *inquiry) askWhy(ctx context.Context, blocks []*core.Block) error {
 		}
 		return nil
 	}
-	return q.Discriminator.Call(ctx, func(ctx context.Context, m *runtime.Stage) (err error) {
-		q.reasons, err = m.Running.(core.Explainer).Explain(ctx, q.batch, blocks, q.words)
+	return q.Discriminator.Call(ctx, func(ctx context.Context, stage *runtime.Stage) (err error) {
+		q.reasons, err = stage.Running.(core.Explainer).Explain(ctx, q.batch, blocks, q.words)
 		if err != nil {
 			return err
 		}
@@ -182,7 +184,7 @@ func (q *inquiry) noteColumns(margins []core.Margin, blocks []*core.Block) error
 
 // askWithoutStatistics labels the batch again, as if no statistical extractor knew any word.
 func (q *inquiry) askWithoutStatistics(ctx context.Context, features runtime.Features) error {
-	blind, err := q.Replace(ctx, q.batch, features, func(s *runtime.Stage, block core.Block) *core.Block {
+	zeroed, err := q.Replace(ctx, q.batch, features, func(s *runtime.Stage, block core.Block) *core.Block {
 		if s.Description.Kind != core.KindStatistical {
 			return nil
 		}
@@ -190,15 +192,15 @@ func (q *inquiry) askWithoutStatistics(ctx context.Context, features runtime.Fea
 		block.Known = make([]bool, q.batch.Words())
 		return &block
 	})
-	if err != nil || slices.Equal(blind, features) {
+	if err != nil || slices.Equal(zeroed, features) {
 		return err
 	}
-	decisions, err := q.decide(ctx, blind)
+	decisions, err := q.decide(ctx, zeroed)
 	if err != nil {
 		return err
 	}
 	for _, word := range q.words {
-		q.without = append(q.without, decisions[word])
+		q.withoutStatistics = append(q.withoutStatistics, decisions[word])
 	}
 	return nil
 }
@@ -208,53 +210,53 @@ func (q *inquiry) askWitnesses(ctx context.Context) error {
 	for i, token := range q.tokens {
 		texts[i] = token.Text
 	}
-	q.said = map[*runtime.Stage]core.Testimony{}
-	for _, m := range q.Stages {
+	q.answers = map[*runtime.Stage]core.Testimony{}
+	for _, stage := range q.Stages {
 		var columns []int32
-		if i := slices.Index(q.Discriminator.Sources, m); i >= 0 {
+		if i := slices.Index(q.Discriminator.Sources, stage); i >= 0 {
 			slices.Sort(q.columns[i])
 			q.columns[i] = slices.Compact(q.columns[i])
 			columns = q.columns[i]
 		}
-		said, err := testimony(ctx, m, q.Types, texts, columns)
+		answer, err := testimony(ctx, stage, q.Types, texts, columns)
 		if err != nil {
 			return err
 		}
-		q.said[m] = said
+		q.answers[stage] = answer
 	}
 	return nil
 }
 
 // testimony returns a stage's checked answer, which is empty if it is no witness.
 func testimony(
-	ctx context.Context, m *runtime.Stage, types core.Types, words []string, columns []int32,
+	ctx context.Context, stage *runtime.Stage, types core.Types, words []string, columns []int32,
 ) (core.Testimony, error) {
-	var said core.Testimony
-	if !m.Description.Testifies {
-		return said, nil
+	var answer core.Testimony
+	if !stage.Description.Testifies {
+		return answer, nil
 	}
-	err := m.Call(ctx, func(ctx context.Context, m *runtime.Stage) (err error) {
-		said, err = m.Running.(core.Witness).Testify(ctx, words, columns)
+	err := stage.Call(ctx, func(ctx context.Context, stage *runtime.Stage) (err error) {
+		answer, err = stage.Running.(core.Witness).Testify(ctx, words, columns)
 		if err != nil {
 			return err
 		}
-		return checkTestimony(said, types, len(words), len(columns))
+		return checkTestimony(answer, types, len(words), len(columns))
 	})
-	return said, err
+	return answer, err
 }
 
-func checkTestimony(said core.Testimony, types core.Types, words, columns int) error {
+func checkTestimony(answer core.Testimony, types core.Types, words, columns int) error {
 	for _, list := range []struct{ length, want int }{
-		{len(said.Pieces), words},
-		{len(said.Counts), words},
-		{len(said.Weights), words},
-		{len(said.Columns), columns},
+		{len(answer.Pieces), words},
+		{len(answer.Counts), words},
+		{len(answer.Weights), words},
+		{len(answer.Columns), columns},
 	} {
 		if list.length != 0 && list.length != list.want {
 			return fmt.Errorf("it testified on %d words or columns of %d", list.length, list.want)
 		}
 	}
-	for _, counts := range said.Counts {
+	for _, counts := range answer.Counts {
 		if len(counts) != len(types)+1 {
 			return fmt.Errorf("its counts are not for the %d types and Other", len(types))
 		}

@@ -27,7 +27,7 @@ type Result struct {
 	// Epochs is empty for a pipeline that does not train by gradient.
 	Epochs    []Epoch `json:"epochs,omitempty"`
 	BestEpoch int     `json:"best_epoch,omitempty"`
-	// ChosenEpochs is the most epochs that it could take, if the pipeline left that open.
+	// ChosenEpochs is the limit on epochs that training chose, if the pipeline set none.
 	ChosenEpochs int `json:"chosen_epochs,omitempty"`
 	// Dev is the kept model's score, or nil if there was no dev set.
 	Dev *score.Scores `json:"dev,omitempty"`

@@ -26,7 +26,7 @@ type Data struct {
 	overlap *overlap.Result // nil unless dev shares text with train
 }
 
-// CountTriggers counts those of all the documents.
+// CountTriggers returns the number of triggers in all the documents.
 func CountTriggers(docs []core.Document) int {
 	n := 0
 	for _, d := range docs {
@@ -123,12 +123,14 @@ func (d *Data) fromDocuments(ctx context.Context, p *pipeline.Pipeline, train []
 		}
 	}
 	if targets == 0 {
-		return errors.New("no training trigger starts and ends at the edges of words; see them with: evoke inspect PATH")
+		return errors.New("no training trigger starts and ends at the edges of words; " +
+			"see them with: evoke inspect PATH")
 	}
 	triggers := CountTriggers(d.train)
 	core.Say(ctx, "training on %d %s: %d sentences, %d triggers of %d type(s)",
 		len(d.train), units, len(d.Sentences), triggers, len(d.Types))
-	switch spans := p.Discriminator.Description.Spans; {
+	spans := p.Discriminator.Description.Spans
+	switch {
 	case spans && targets < triggers:
 		core.Say(ctx, "%d trigger(s) do not fit the words; they are not learnt from", triggers-targets)
 	case !spans && len(lost) > 0:

@@ -134,7 +134,8 @@ func (d *Data) fromWordList(ctx context.Context, p *pipeline.Pipeline) error {
 		return fmt.Errorf("%q cannot learn from a word list alone; give a training set, or use memorize", head.Plugin)
 	}
 	if p.Training.ExtraCorpus != "" {
-		return errors.New("training.extra_corpus adds to a training set; with none, give that corpus as the training set")
+		return errors.New("training.extra_corpus adds to a training set; " +
+			"with none, give that corpus as the training set")
 	}
 	if err := d.readExtra(ctx, p); err != nil {
 		return err

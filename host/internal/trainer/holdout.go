@@ -67,7 +67,12 @@ func groupsOf(docs []core.Document) (groups []group) {
 		for _, i := range members {
 			own = append(own, docs[i])
 		}
-		groups = append(groups, group{members, core.TypesOf(own), CountTriggers(own), runtime.DeriveSeed(0, own[0].Text)})
+		groups = append(groups, group{
+			members:  members,
+			types:    core.TypesOf(own),
+			triggers: CountTriggers(own),
+			order:    runtime.DeriveSeed(0, own[0].Text),
+		})
 	}
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.order, b.order) })
 	return groups

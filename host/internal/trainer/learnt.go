@@ -25,7 +25,8 @@ func (r *Run) checkLearnt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch fitsTraining := len(sample) == 0 || score.Documents(sample, tagged).Classification.Correct > 0; {
+	fitsTraining := len(sample) == 0 || score.Documents(sample, tagged).Classification.Correct > 0
+	switch {
 	case !fitsTraining:
 		core.Say(ctx, "warning: the model has learnt nothing: it gets no trigger right, even in its training text. "+
 			"Give it more labelled text or more epochs, or remove any learning_rate that you have set")

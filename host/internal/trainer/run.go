@@ -116,11 +116,13 @@ func (r *Run) descend(ctx context.Context) error {
 	return nil
 }
 
-// shuffledBatches returns the batches of an epoch, counted from 0. The edges of runs move in each.
+// shuffledBatches returns the batches of an epoch, counted from 0. The boundaries between
+// runs of sentences differ from one epoch to the next.
 func (r *Run) shuffledBatches(epoch, batchSize int) [][]runtime.Run {
 	seed := runtime.DeriveSeed(r.Seed, "order", epoch)
 	runs := r.Pipeline.Runs(r.Data.Sentences, int(seed%runtime.RunWords))
-	rand.New(rand.NewPCG(r.Seed, seed)).Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
+	random := rand.New(rand.NewPCG(r.Seed, seed))
+	random.Shuffle(len(runs), func(i, j int) { runs[i], runs[j] = runs[j], runs[i] })
 	return slices.Collect(runtime.Batches(runs, batchSize, wordsPerSentence*max(batchSize, 16)))
 }
 
@@ -145,7 +147,11 @@ func (r *Run) epoch(ctx context.Context, training pipeline.Training) (store.Epoc
 		r.Loss += loss
 		r.Seconds += time.Since(start).Seconds()
 		if r.OnStep != nil {
-			r.OnStep(Progress{Epoch: finished + 1, Epochs: training.Epochs, Step: r.Step, Steps: len(batches), Loss: loss})
+			r.OnStep(Progress{
+				Epoch: finished + 1, Epochs: training.Epochs,
+				Step: r.Step, Steps: len(batches),
+				Loss: loss,
+			})
 		}
 		if time.Since(saved) > checkpointEvery {
 			if err := r.checkpoint(ctx); err != nil {

@@ -5,10 +5,14 @@ import (
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
-// epochsFor returns the epochs for a training set of so many sentences. An encoder needs some
-// hundreds of steps whatever the size of the set, so a small one is read more often.
+// epochsFor returns the default number of epochs for a training set of that many sentences. An encoder
+// needs some hundreds of steps whatever the size of the set, so a small set gets more epochs.
 func epochsFor(sentences int) int {
-	const sentencesRead, fewest, most = 8000, 4, 20
+	const (
+		sentencesRead = 8000 // over all epochs
+		fewest        = 4
+		most          = 20
+	)
 	return min(max((sentencesRead+sentences/2)/sentences, fewest), most)
 }
 
