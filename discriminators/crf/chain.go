@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,11 +13,15 @@ import (
 // transition into an open state that is not among the edges has the weight 0. Nothing
 // but its edges leads to an I label.
 type chain struct {
-	labels []core.Label // of each state
+	labels []core.Label // of each state, in rising order
 	open   []float64    // 1 for an open state, else 0
 	edges  []edge
-	index  []int32 // [from, to]: the edge's number, or -1
+	// leaving lists each state's edges, in the order of the states that they lead to.
+	leaving [][]link
 }
+
+// A link is the number of an edge, with the state that it leads to.
+type link struct{ to, edge int32 }
 
 type edge struct {
 	from, to int32
@@ -27,135 +32,71 @@ type edge struct {
 
 // newChain makes an edge of each possible transition that is weighted or leads to a state
 // that is not open. Unless strict, every state is open.
-func newChain(labels []core.Label, strict bool, weighted func(from, to int) bool) *chain {
-	L := len(labels)
-	c := &chain{labels: labels, open: make([]float64, L), index: slices.Repeat([]int32{-1}, L*L)}
-	for to, label := range labels {
-		if !strict || !label.Continues() {
+func newChain(labels []core.Label, strict bool, weighted []transition) *chain {
+	L := int32(len(labels))
+	c := &chain{labels: labels, open: make([]float64, L), leaving: make([][]link, L)}
+	transitions := slices.Clone(weighted)
+	for to := range L {
+		if !strict || !labels[to].Continues() {
 			c.open[to] = 1
+			continue
 		}
+		// The labels are in order, so only the state before an I label can be its B label.
+		transitions = append(transitions, transition{max(to-1, 0), to}, transition{to, to})
 	}
 	// Diagonal by diagonal, so that one edge's sum seldom has to wait for the last one's.
-	for k := range L * L {
-		from, to := k%L, (k+k/L)%L
-		if labels[to].MayFollow(labels[from]) && (c.open[to] == 0 || weighted(from, to)) {
-			c.index[from*L+to] = int32(len(c.edges))
-			c.edges = append(c.edges, edge{from: int32(from), to: int32(to)})
+	diagonal := func(t transition) int32 { return (t[1] - t[0] + L) % L }
+	slices.SortFunc(transitions, func(a, b transition) int {
+		return cmp.Or(cmp.Compare(diagonal(a), diagonal(b)), cmp.Compare(a[0], b[0]))
+	})
+	for _, t := range slices.Compact(transitions) {
+		from, to := t[0], t[1]
+		if labels[to].MayFollow(labels[from]) {
+			c.leaving[from] = append(c.leaving[from], link{to: to, edge: int32(len(c.edges))})
+			c.edges = append(c.edges, edge{from: from, to: to})
 		}
+	}
+	for _, links := range c.leaving {
+		slices.SortFunc(links, func(a, b link) int { return cmp.Compare(a.to, b.to) })
 	}
 	return c
 }
 
+// edgeOf returns the number of a transition's edge, if it has one.
+func (c *chain) edgeOf(t transition) (number int32, found bool) {
+	links := c.leaving[t[0]]
+	i, found := slices.BinarySearchFunc(links, t[1], func(l link, to int32) int { return int(l.to - to) })
+	if !found {
+		return 0, false
+	}
+	return links[i].edge, true
+}
+
+// weight returns that of a step between two states.
+func (c *chain) weight(from, to int) float64 {
+	if e, found := c.edgeOf(transition{int32(from), int32(to)}); found {
+		return c.edges[e].weight
+	}
+	return 0
+}
+
+// setTransitions takes a weight for each of some transitions. The other edges get 0.
+func (c *chain) setTransitions(transitions []transition, weights []float32) {
+	ofEdges := make([]float64, len(c.edges))
+	for i, t := range transitions {
+		if e, found := c.edgeOf(t); found {
+			ofEdges[e] = float64(weights[i])
+		}
+	}
+	setWeights(c, ofEdges)
+}
+
 // setWeights takes a weight for each edge.
-func setWeights[T float32 | float64](c *chain, weights []T) {
+func setWeights(c *chain, weights []float64) {
 	for i := range c.edges {
 		e := &c.edges[i]
-		e.weight = float64(weights[i])
+		e.weight = weights[i]
 		e.factor = math.Exp(e.weight)
 		e.excess = e.factor - c.open[e.to]
-	}
-}
-
-// A lattice is a chain unrolled over one sentence at a time. Its matrices have a row
-// for each of T words and a column for each of L states.
-type lattice struct {
-	*chain
-	T, L int
-	// score is filled by the caller. emit is its exponential, scaled so that each row of
-	// alpha sums to 1. After backward, alpha holds the marginals.
-	score, emit, alpha []float64
-	beta, ahead        []float64 // of one word
-}
-
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-// begin readies the lattice for a sentence, with all scores zero.
-func (l *lattice) begin(words int) {
-	l.T, l.L = words, len(l.labels)
-	l.score, l.emit, l.alpha = resized(l.score, l.T*l.L), resized(l.emit, l.T*l.L), resized(l.alpha, l.T*l.L)
-	l.beta, l.ahead = resized(l.beta, l.L), resized(l.ahead, l.L)
-	clear(l.score)
-}
-
-func (l *lattice) row(matrix []float64, t int) []float64 { return matrix[t*l.L : (t+1)*l.L] }
-
-// forward returns log Z. Its recurrence
-//
-//	alpha[t][j] = emit[t][j] · (open[j] + Σ over edges i→j of excess · alpha[t-1][i])
-//
-// costs a step for each edge, not for each pair of states.
-func (l *lattice) forward() (logZ float64) {
-	product, edges := 1.0, l.edges
-	for t := range l.T {
-		alpha := l.row(l.alpha, t)
-		score, emit := l.row(l.score, t)[:len(alpha)], l.row(l.emit, t)[:len(alpha)]
-		copy(alpha, l.open)
-		if t > 0 {
-			before := l.row(l.alpha, t-1)
-			for i := range edges {
-				e := &edges[i]
-				alpha[e.to] += e.excess * before[e.from]
-			}
-		}
-		top, sum := math.Inf(-1), 0.0
-		for j, s := range score {
-			if s > top && alpha[j] > 0 {
-				top = s
-			}
-		}
-		exponentiate(emit, score, top)
-		for j, a := range alpha {
-			sum += a * emit[j]
-		}
-		scale := 1 / sum
-		for j, e := range emit {
-			emit[j], alpha[j] = e*scale, alpha[j]*e*scale
-		}
-		logZ += top
-		if product *= sum; product < 1e-100 || product > 1e100 {
-			logZ, product = logZ+math.Log(product), 1
-		}
-	}
-	return logZ + math.Log(product)
-}
-
-// backward turns alpha into the marginals, by
-//
-//	ahead[j]     = emit[t][j] · beta[t][j]
-//	beta[t-1][i] = Σ over open j of ahead[j] + Σ over edges i→j of excess · ahead[j]
-//
-// Unless expected is nil, it adds each edge's expected count to it.
-func (l *lattice) backward(expected []float64) {
-	beta, edges := l.beta, l.edges
-	ahead, open := l.ahead[:len(beta)], l.open[:len(beta)]
-	for j := range beta {
-		beta[j] = 1
-	}
-	for t := l.T - 1; t >= 0; t-- {
-		emit, alpha, shared := l.row(l.emit, t)[:len(beta)], l.row(l.alpha, t)[:len(beta)], 0.0
-		for j, b := range beta {
-			alpha[j], ahead[j] = alpha[j]*b, emit[j]*b
-			shared += open[j] * ahead[j]
-		}
-		if t == 0 {
-			return
-		}
-		for i := range beta {
-			beta[i] = shared
-		}
-		if expected == nil {
-			for i := range edges {
-				e := &edges[i]
-				beta[e.from] += e.excess * ahead[e.to]
-			}
-			continue
-		}
-		before, expected := l.row(l.alpha, t-1)[:len(beta)], expected[:len(edges)]
-		for i := range edges {
-			e := &edges[i]
-			next := ahead[e.to]
-			beta[e.from] += e.excess * next
-			expected[i] += before[e.from] * e.factor * next
-		}
 	}
 }

@@ -24,10 +24,10 @@ var Plugin = sdk.Discriminator[crf]{
 }
 
 type crf struct {
-	L1         float64 `toml:"l1" default:"0.1" min:"0" help:"on sparse features alone: the penalty on the weights' absolute values"`
-	L2         float64 `toml:"l2" default:"0.1" min:"0" help:"on sparse features alone: the penalty on the weights' squares"`
-	Iterations int     `toml:"iterations" default:"100" min:"1" help:"on sparse features alone: the most iterations of L-BFGS"`
-	LayerNorm  bool    `toml:"layer_norm" default:"true" help:"normalise the joined dense features, as the joint head does"`
+	L1         float64 `toml:"l1" default:"0.1" min:"0" help:"on sparse features alone: the L1 penalty"`
+	L2         float64 `toml:"l2" default:"0.1" min:"0" help:"on sparse features alone: the L2 penalty"`
+	Iterations int     `toml:"iterations" default:"100" min:"1" help:"on sparse features alone: L-BFGS's limit"`
+	LayerNorm  bool    `toml:"layer_norm" default:"true" help:"normalise the joined dense features, as joint does"`
 
 	learn.Discriminator
 	inputs []core.Input
@@ -47,7 +47,7 @@ func (d *crf) has(form core.Features) bool {
 func (d *crf) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) (err error) {
 	d.inputs = set.Inputs
 	if d.has(core.Dense) || !d.has(core.Sparse) {
-		return d.beginDense(ctx, setting)
+		return d.beginDense(ctx, setting, denseTransitions(setting.Types, set.Sentences))
 	}
 	d.sparse, _, err = fitSparse(ctx, set, d.L1, d.L2, d.Iterations)
 	return err
@@ -60,6 +60,11 @@ func (d *crf) Save(_ context.Context, dir string) error {
 	if d.sparse != nil {
 		return d.sparse.save(dir)
 	}
+	if !d.dense.hasMatrix() {
+		if err := saveTransitions(dir, d.dense.weighted); err != nil {
+			return err
+		}
+	}
 	return d.SaveWeights(dir)
 }
 
@@ -67,11 +72,15 @@ func (d *crf) Load(ctx context.Context, setting core.Setting, dir string) (err e
 	if err := sdk.LoadJSON(filepath.Join(dir, inputsFile), &d.inputs); err != nil {
 		return err
 	}
-	if _, err = os.Stat(filepath.Join(dir, sparseFile)); err == nil {
+	if _, missing := os.Stat(filepath.Join(dir, sparseFile)); missing == nil {
 		d.sparse, err = loadSparse(dir)
 		return err
 	}
-	if err := d.beginDense(ctx, setting); err != nil {
+	weighted, err := loadTransitions(dir, setting.Types.Labels())
+	if err != nil {
+		return err
+	}
+	if err := d.beginDense(ctx, setting, weighted); err != nil {
 		return err
 	}
 	return d.LoadWeights(dir)

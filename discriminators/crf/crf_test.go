@@ -39,8 +39,13 @@ func enumerate(l *lattice, path []int32, score float64, visit func(path []int32,
 func TestTheLatticeEqualsEnumeration(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		labels := rapid.SampledFrom([][]core.Label{{0}, {0, 1}, {0, 1, 2}, {0, 1, 3, 4}, {0, 1, 2, 3, 4}}).Draw(t, "labels")
-		c := newChain(labels, true, func(int, int) bool { return random.IntN(3) > 0 })
+		choices := [][]core.Label{{0}, {0, 1}, {0, 1, 2}, {0, 1, 3, 4}, {0, 1, 2, 3, 4}, {0, 1, 3, 5, 7}}
+		labels := rapid.SampledFrom(choices).Draw(t, "labels")
+		share := rapid.SampledFrom([]float64{0.2, 0.7, 1}).Draw(t, "share of the transitions")
+		weighted := slices.DeleteFunc(allTransitions(len(labels)), func(transition) bool {
+			return random.Float64() >= share
+		})
+		c := newChain(labels, true, weighted)
 		weights := make([]float64, len(c.edges))
 		for i := range weights {
 			weights[i] = 3 * random.NormFloat64()
@@ -52,7 +57,9 @@ func TestTheLatticeEqualsEnumeration(t *testing.T) {
 			d.score[i] = spread * random.NormFloat64()
 		}
 
-		z, top, marginals := 0.0, math.Inf(-1), make([]float64, len(d.score))
+		z := 0.0
+		top := math.Inf(-1)
+		marginals := make([]float64, len(d.score))
 		var best []int32
 		enumerate(&d.lattice, nil, 0, func(path []int32, score float64) {
 			z += math.Exp(score)
@@ -67,7 +74,8 @@ func TestTheLatticeEqualsEnumeration(t *testing.T) {
 			t.Fatalf("log Z is %v, want %v", got, math.Log(z))
 		}
 		for word, p := range d.decode(nil) {
-			if want := d.row(marginals, word)[best[word]] / z; p.Label != labels[best[word]] || math.Abs(float64(p.Score)-want) > 1e-6 {
+			want := d.row(marginals, word)[best[word]] / z
+			if p.Label != labels[best[word]] || math.Abs(float64(p.Score)-want) > 1e-6 {
 				t.Fatalf("word %d: %v, want %v at %v", word, p, labels[best[word]], want)
 			}
 		}
@@ -80,7 +88,7 @@ func TestTheLatticeEqualsEnumeration(t *testing.T) {
 }
 
 func TestAnImpossibleLabelThatScoresFarHighestIsNotGiven(t *testing.T) {
-	c := newChain([]core.Label{0, 1, 2}, true, func(int, int) bool { return false })
+	c := newChain([]core.Label{0, 1, 2}, true, nil)
 	setWeights(c, make([]float64, len(c.edges)))
 	d := newDecoder(c)
 	d.begin(1)
@@ -97,7 +105,8 @@ func smallSet() (set *core.TrainingSet, dense *core.Block) {
 	for _, labels := range [][]core.Label{{0, 1, 2, 2, 0}, {3}, {1, 3, 4, 0}, {0, 0, 1}} {
 		set.Sentences = append(set.Sentences, core.Sentence{Tokens: make([]core.Token, len(labels)), Labels: labels})
 		for range labels {
-			sparse.Columns, sparse.Values = append(sparse.Columns, random.Int32N(3), 3+random.Int32N(3)), append(sparse.Values, 1, random.Float32())
+			sparse.Columns = append(sparse.Columns, random.Int32N(3), 3+random.Int32N(3))
+			sparse.Values = append(sparse.Values, 1, random.Float32())
 			sparse.Ends = append(sparse.Ends, int32(len(sparse.Values)))
 			dense.Values = append(dense.Values, random.Float32(), 2*random.Float32(), -random.Float32())
 		}
@@ -117,7 +126,8 @@ func TestTheSparseGradientEqualsFiniteDifferences(t *testing.T) {
 	loss, gridded := p.evaluate(weights, gradient), newProblem(set, 0.3)
 	gridded.useGrids()
 	for range 2 {
-		if got := gridded.evaluate(weights, unused); math.Abs(got-loss) > 1e-9 || !floats.EqualApprox(unused, gradient, 1e-9) {
+		got := gridded.evaluate(weights, unused)
+		if math.Abs(got-loss) > 1e-9 || !floats.EqualApprox(unused, gradient, 1e-9) {
 			t.Errorf("with grids the loss is %v, not %v, or the gradient differs", got, loss)
 		}
 	}
@@ -135,16 +145,24 @@ func TestTheSparseGradientEqualsFiniteDifferences(t *testing.T) {
 }
 
 func TestTheDenseGradientEqualsFiniteDifferences(t *testing.T) {
+	checkDenseGradient(t, 2)
+	checkDenseGradient(t, fewTypes+1)
+}
+
+func checkDenseGradient(t *testing.T, types int) {
 	set, dense := smallSet()
 	d, err := sdk.Configure[crf](nil)
 	if err == nil {
-		err = d.Fit(t.Context(), core.Setting{Types: core.Types{"A", "B"}}, &core.TrainingSet{Inputs: []core.Input{{Form: core.Dense, Width: 3}, {Form: core.Sparse, Width: 6}}})
+		inputs := []core.Input{{Form: core.Dense, Width: 3}, {Form: core.Sparse, Width: 6}}
+		training := &core.TrainingSet{Sentences: set.Sentences, Inputs: inputs}
+		err = d.Fit(t.Context(), core.Setting{Types: make(core.Types, types)}, training)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	loss := func() (float64, []float32) {
-		report, gradients, err := d.Loss(t.Context(), &core.Batch{Sentences: set.Sentences, Training: true}, []*core.Block{dense, set.Blocks[0]})
+		batch := &core.Batch{Sentences: set.Sentences, Training: true}
+		report, gradients, err := d.Loss(t.Context(), batch, []*core.Block{dense, set.Blocks[0]})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -177,7 +195,8 @@ func TestTheDenseGradientEqualsFiniteDifferences(t *testing.T) {
 func TestExponentiateEqualsExp(t *testing.T) {
 	out := make([]float64, 1)
 	for x := 0.0; x > expFloor; x -= 0.0037 {
-		if exponentiate(out, []float64{x}, 0); math.Abs(out[0]/math.Exp(x)-1) > 1e-13 {
+		exponentiate(out, []float64{x}, 0)
+		if math.Abs(out[0]/math.Exp(x)-1) > 1e-13 {
 			t.Fatalf("exp(%v) is %v, want %v", x, out[0], math.Exp(x))
 		}
 	}

@@ -12,30 +12,54 @@ import (
 // A denseModel has a state for every label. libtorch computes the words' scores, and
 // the lattice everything after them.
 type denseModel struct {
-	scorer      learn.Scorer
-	labels      []core.Label
-	transitions torch.Tensor // [from, to]
+	scorer learn.Scorer
+	labels []core.Label
+	chain  *chain
+	// transitions has a weight for each of weighted. It is a matrix [from, to] if that is all of them.
+	weighted    []transition
+	transitions torch.Tensor
 
-	built     *decoder
-	builtFrom []float32 // the transitions as they were then
+	decoder *decoder
+	current []float32 // the transitions that the chain and the decoder have
 }
 
-// transitionRate suits the transitions, each of which is one weight that must move by whole logits.
-const transitionRate = 0.01
+const (
+	// transitionRate suits the transitions, each of which is one weight that must move by whole logits.
+	transitionRate = 0.01
+	// fewTypes is the most for which every transition has a weight. With more, those would be
+	// most of the work, and nearly all would be of steps that no training sentence takes.
+	fewTypes = 50
+)
 
-func (d *crf) beginDense(ctx context.Context, setting core.Setting) error {
+// denseTransitions returns the transitions that are to have a weight.
+func denseTransitions(types core.Types, sentences []core.Sentence) []transition {
+	if len(types) <= fewTypes {
+		return allTransitions(types.Labels())
+	}
+	return likelyTransitions(len(types), sentences)
+}
+
+func (d *crf) beginDense(ctx context.Context, setting core.Setting, weighted []transition) error {
 	L := setting.Types.Labels()
 	d.Light = true
 	d.Rate = transitionRate
-	d.dense = denseModel{scorer: learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: true}}
+	d.dense = denseModel{scorer: learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: true}, weighted: weighted}
+	m := &d.dense
 	for label := range L {
-		d.dense.labels = append(d.dense.labels, core.Label(label))
+		m.labels = append(m.labels, core.Label(label))
+	}
+	m.chain = newChain(m.labels, true, weighted)
+	shape := []int{len(weighted)}
+	if m.hasMatrix() {
+		shape = []int{L, L}
 	}
 	return d.Begin(ctx, setting, func() {
-		d.dense.scorer.AddTo(&d.Weights, d.inputs, L)
-		d.dense.transitions = d.Add("transitions", learn.Plain, torch.Zeros(L, L))
+		m.scorer.AddTo(&d.Weights, d.inputs, L)
+		m.transitions = d.Add("transitions", learn.Plain, torch.Zeros(shape...))
 	})
 }
+
+func (m *denseModel) hasMatrix() bool { return len(m.weighted) == len(m.labels)*len(m.labels) }
 
 // scores returns [words, labels]. A word's scores are the mean of its pieces'.
 func (m *denseModel) scores(blocks []*core.Block, rows []torch.Tensor, training bool) torch.Tensor {
@@ -46,16 +70,22 @@ func (m *denseModel) scores(blocks []*core.Block, rows []torch.Tensor, training 
 	return pieces.Mean(m.scorer.Scores(pieces, blocks, rows))
 }
 
-func (m *denseModel) chain() *chain {
-	return chainOf(m.labels, m.transitions.Floats(), func(int, int) bool { return true })
+// refresh gives the chain the present transitions.
+func (m *denseModel) refresh() {
+	if now := m.transitions.Floats(); !slices.Equal(now, m.current) {
+		m.current = now
+		m.chain.setTransitions(m.weighted, now)
+		m.decoder = nil
+	}
 }
 
-// decoder returns one for the present transitions. Building it takes labels³ steps.
-func (m *denseModel) decoder() *decoder {
-	if now := m.transitions.Floats(); !slices.Equal(now, m.builtFrom) {
-		m.built, m.builtFrom = newDecoder(m.chain()), now
+// ready returns a decoder for the present transitions.
+func (m *denseModel) ready() *decoder {
+	m.refresh()
+	if m.decoder == nil {
+		m.decoder = newDecoder(m.chain)
 	}
-	return m.built
+	return m.decoder
 }
 
 // fill begins a sentence with the first of the scores, and returns the rest.
@@ -78,7 +108,7 @@ func (d *crf) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (
 		loss, ofScores, ofTransitions = m.gradients(batch, scores.Floats())
 		// This sum is not the loss, but it has the loss's gradient.
 		sum := scores.Mul(torch.FromFloats(ofScores, W, L).To(d.Device)).Sum()
-		sum = sum.Add(m.transitions.Mul(torch.FromFloats(ofTransitions, L, L).To(d.Device)).Sum())
+		sum = sum.Add(m.transitions.Mul(torch.FromFloats(ofTransitions, m.transitions.Shape()...).To(d.Device)).Sum())
 		return sum.Scale(1 / float64(W))
 	})
 	report.Loss = loss / float64(W)
@@ -87,31 +117,30 @@ func (d *crf) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (
 
 // gradients returns the batch's loss, with its gradients for the scores [words, labels] and the transitions.
 func (m *denseModel) gradients(batch *core.Batch, scores []float32) (loss float64, ofScores, ofTransitions []float32) {
-	l := learner{lattice: lattice{chain: m.chain()}}
+	m.refresh()
+	l := learner{lattice: lattice{chain: m.chain}}
 	ofEdges := make([]float64, len(l.edges))
 	ofScores = make([]float32, 0, len(scores))
 	for _, s := range batch.Sentences {
 		scores = l.fill(len(s.Tokens), scores)
-		states := make([]int32, len(s.Labels))
-		for t, label := range s.Labels {
-			states[t] = int32(label)
-		}
-		loss += l.learn(gold{states: states, ignored: s.Ignored, soft: s.Soft}, ofEdges)
+		loss += l.learn(gold{states: statesOf(s.Labels), ignored: s.Ignored, soft: s.Soft}, ofEdges)
 		for _, g := range l.alpha {
 			ofScores = append(ofScores, float32(g))
 		}
 	}
-	L := len(m.labels)
-	ofTransitions = make([]float32, L*L)
-	for i, e := range l.edges {
-		ofTransitions[int(e.from)*L+int(e.to)] = float32(ofEdges[i])
+	ofTransitions = make([]float32, len(m.weighted))
+	for i, t := range m.weighted {
+		if e, found := m.chain.edgeOf(t); found {
+			ofTransitions[i] = float32(ofEdges[e])
+		}
 	}
 	return loss, ofScores, ofTransitions
 }
 
 func (d *crf) labelDense(batch *core.Batch, blocks []*core.Block) (predictions []core.Prediction, err error) {
 	err = d.Infer(batch, blocks, func(rows []torch.Tensor) {
-		decoder, rest := d.dense.decoder(), d.dense.scores(blocks, rows, false).Floats()
+		decoder := d.dense.ready()
+		rest := d.dense.scores(blocks, rows, false).Floats()
 		for _, s := range batch.Sentences {
 			rest = decoder.fill(len(s.Tokens), rest)
 			predictions = decoder.decode(predictions)

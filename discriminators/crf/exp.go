@@ -23,13 +23,16 @@ func exponentiate(out, in []float64, top float64) {
 	const rounder = 3 << 51 // adding it leaves a whole number in the lowest bits
 	out = out[:len(in)]
 	for i, x := range in {
-		if x -= top; x < expFloor {
+		x -= top
+		if x < expFloor {
 			x = expFloor
 		} else if x > 0 {
 			x = 0
 		}
 		rounded := float64(x*(expSteps/math.Ln2)) + rounder
-		n, r := math.Float64bits(rounded), x-(rounded-rounder)*(math.Ln2/expSteps)
-		out[i] = math.Float64frombits(expTable[n%expSteps]+n/expSteps<<52) * (1 + r + r*r*(1./2+r*(1./6+r*(1./24))))
+		steps := math.Float64bits(rounded)
+		r := x - (rounded-rounder)*(math.Ln2/expSteps) // what the steps leave of x
+		power := math.Float64frombits(expTable[steps%expSteps] + steps/expSteps<<52)
+		out[i] = power * (1 + r + r*r*(1./2+r*(1./6+r*(1./24))))
 	}
 }

@@ -12,16 +12,20 @@ import (
 // Explain gives the score of the best path, less that of the same path with the rival
 // label at the word and over the rest of its trigger. The rival is the likeliest other
 // label that may follow the previous word's.
-func (d *crf) Explain(_ context.Context, batch *core.Batch, blocks []*core.Block, words []int) (explanations []core.Explanation, err error) {
+func (d *crf) Explain(
+	_ context.Context, batch *core.Batch, blocks []*core.Block, words []int,
+) (explanations []core.Explanation, err error) {
 	if m := d.sparse; m != nil {
 		blocks = pooled(blocks)
-		return explain(m.ready(), batch, words, func(first, words int) { m.fill(blocks, first, words) },
-			func(word, state, rival int) []core.Part { return m.parts(blocks, word, state, rival) }), nil
+		fill := func(first, words int) { m.fill(blocks, first, words) }
+		parts := func(word, state, rival int) []core.Part { return m.parts(blocks, word, state, rival) }
+		return explain(m.ready(), batch, words, fill, parts), nil
 	}
 	err = d.Infer(batch, blocks, func(rows []torch.Tensor) {
 		pieces := learn.PiecesOf(blocks, d.Device)
 		split := d.dense.scorer.Split(pieces, blocks, rows)
-		decoder, scores := d.dense.decoder(), pieces.Mean(split.Scores).Floats()
+		decoder := d.dense.ready()
+		scores := pieces.Mean(split.Scores).Floats()
 		fill := func(first, words int) { decoder.fill(words, scores[first*len(d.dense.labels):]) }
 		explanations = explain(decoder, batch, words, fill, func(word, state, rival int) []core.Part {
 			margins := split.Margins(word, core.Label(state), core.Label(rival))
@@ -38,8 +42,12 @@ func (d *crf) Explain(_ context.Context, batch *core.Batch, blocks []*core.Block
 	return explanations, err
 }
 
-func explain(d *decoder, batch *core.Batch, words []int, fill func(first, words int), parts partsFunc) []core.Explanation {
-	explanations, first := make([]core.Explanation, len(words)), 0
+// A fillFunc begins the decoder's sentence with so many words of a batch, from the first.
+type fillFunc func(first, words int)
+
+func explain(d *decoder, batch *core.Batch, words []int, fill fillFunc, parts partsFunc) []core.Explanation {
+	explanations := make([]core.Explanation, len(words))
+	first := 0
 	for _, s := range batch.Sentences {
 		fill(first, len(s.Tokens))
 		path := d.decode(nil)
@@ -67,8 +75,7 @@ func (d *decoder) explain(path []core.Prediction, t int, parts partsFunc) core.E
 	var others []core.Prediction
 	for state, label := range d.labels {
 		if label != path[t].Label && label.MayFollow(before) {
-			marginal := min(max(d.row(d.alpha, t)[state], 0), 1)
-			others = append(others, core.Prediction{Label: label, Score: float32(marginal)})
+			others = append(others, d.prediction(t, state))
 		}
 	}
 	e := core.Explanation{Leading: append(path[t:t+1:t+1], core.Rank(others)...)}
@@ -99,7 +106,7 @@ func (d *decoder) margin(path []core.Prediction, t int, rival core.Label, parts 
 		m.Value += lead
 		m.Parts = append(m.Parts, core.OwnPart(note, lead))
 	}
-	weight := func(from, to int) float64 { return d.row(d.weight, from)[to] }
+	weight := d.weight
 	for i := range best {
 		scores := d.row(d.score, t+i)
 		m.Value += scores[best[i]] - scores[other[i]]
@@ -143,7 +150,8 @@ func (m *sparseModel) parts(blocks []*core.Block, word, state, rival int) (parts
 		}
 		columns, values := b.Row(word)
 		for k, column := range columns {
-			parts = append(parts, core.Part{Block: i, Column: column, Value: float64(values[k]) * lead(first+int(column))})
+			margin := float64(values[k]) * lead(first+int(column))
+			parts = append(parts, core.Part{Block: i, Column: column, Value: margin})
 		}
 		first += b.Width
 	}

@@ -37,7 +37,9 @@ type shard struct {
 }
 
 // fitSparse returns the model, and the loss that it has reached.
-func fitSparse(ctx context.Context, set *core.TrainingSet, l1, l2 float64, iterations int) (*sparseModel, float64, error) {
+func fitSparse(
+	ctx context.Context, set *core.TrainingSet, l1, l2 float64, iterations int,
+) (*sparseModel, float64, error) {
 	p := newProblem(set, l2)
 	if len(p.chain.labels) <= fewStates {
 		p.useGrids()
@@ -60,7 +62,7 @@ func newProblem(set *core.TrainingSet, l2 float64) *problem {
 		all = append(all, s.Labels...)
 	}
 	labels := slices.Compact(slices.Sorted(slices.Values(append(all, core.Outside))))
-	seen := make([]bool, len(labels)*len(labels))
+	seen := transitionSet{}
 	cores := runtime.GOMAXPROCS(0)
 	for _, s := range set.Sentences {
 		if len(p.gold)*cores >= len(p.shards)*len(all) {
@@ -69,19 +71,23 @@ func newProblem(set *core.TrainingSet, l2 float64) *problem {
 		if s.Ignored != nil {
 			p.ignored[len(p.gold)] = s.Ignored
 		}
-		for t, label := range s.Labels {
+		first := len(p.gold)
+		for _, label := range s.Labels {
 			state, _ := slices.BinarySearch(labels, label)
-			if t > 0 {
-				seen[int(p.gold[len(p.gold)-1])*len(labels)+state] = true
-			}
 			p.gold = append(p.gold, int32(state))
 		}
+		seen.addPath(p.gold[first:])
 		last := p.shards[len(p.shards)-1]
 		last.bounds = append(last.bounds, len(p.gold))
 	}
 	// As in CRFsuite, training rules no sequence out, so both reach the same weights.
-	p.chain = newChain(labels, false, func(from, to int) bool { return seen[from*len(labels)+to] })
+	p.chain = newChain(labels, false, seen.sorted())
+	p.pairUp()
+	return p
+}
 
+// pairUp fills the table with the pairs of a feature and a state that occur together, and with the bias of each state.
+func (p *problem) pairUp() {
 	for _, b := range p.blocks {
 		together := make([][]int32, b.Width)
 		for word, state := range p.gold {
@@ -93,14 +99,15 @@ func newProblem(set *core.TrainingSet, l2 float64) *problem {
 			}
 		}
 		for _, states := range together {
-			p.starts, p.states = append(p.starts, int32(len(p.states))), append(p.states, states...)
+			p.starts = append(p.starts, int32(len(p.states)))
+			p.states = append(p.states, states...)
 		}
 	}
-	p.starts = append(p.starts, int32(len(p.states)), int32(len(p.states)+len(labels)))
-	for state := range labels {
+	p.starts = append(p.starts, int32(len(p.states)))
+	for state := range p.chain.labels {
 		p.states = append(p.states, int32(state))
 	}
-	return p
+	p.starts = append(p.starts, int32(len(p.states)))
 }
 
 func (p *problem) useGrids() {
@@ -161,7 +168,8 @@ func (p *problem) evaluateShard(s *shard, weights []float64) {
 	for k, place := range s.places { // the other places gather sums that nothing reads
 		gradient[k], *place = *place, 0
 	}
-	s.loss, s.gradient = loss, gradient
+	s.loss = loss
+	s.gradient = gradient
 }
 
 // addGradient is the transpose of addScores.
@@ -170,7 +178,8 @@ func (p *problem) addGradient(gradient, row []float64, word int) {
 	for _, b := range p.blocks {
 		columns, values := b.Row(word)
 		for i, column := range columns {
-			from, to, value := starts[column], starts[column+1], float64(values[i])
+			from, to := starts[column], starts[column+1]
+			value := float64(values[i])
 			own := gradient[from:to]
 			for k, state := range states[from:to] {
 				own[k] += row[state] * value
@@ -185,18 +194,19 @@ func (p *problem) addGradient(gradient, row []float64, word int) {
 
 // model keeps the weights that are not zero.
 func (p *problem) model(weights []float64) *sparseModel {
-	L := len(p.chain.labels)
-	m := &sparseModel{table: table{starts: []int32{0}}, transitions: make([]float32, L*L)}
+	m := &sparseModel{table: table{starts: []int32{0}}}
 	for f, end := range p.starts[1:] {
 		for k := p.starts[f]; k < end; k++ {
 			if weights[k] != 0 {
-				m.states, m.weights = append(m.states, p.states[k]), append(m.weights, float32(weights[k]))
+				m.states = append(m.states, p.states[k])
+				m.weights = append(m.weights, float32(weights[k]))
 			}
 		}
 		m.starts = append(m.starts, int32(len(m.states)))
 	}
 	for i, e := range p.chain.edges {
-		m.transitions[int(e.from)*L+int(e.to)] = float32(weights[len(p.states)+i])
+		m.weighted = append(m.weighted, transition{e.from, e.to})
+		m.transitions = append(m.transitions, float32(weights[len(p.states)+i]))
 	}
 	for _, label := range p.chain.labels {
 		m.labels = append(m.labels, int32(label))

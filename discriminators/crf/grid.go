@@ -35,7 +35,8 @@ func (g *grid) addScores(row []float64, blocks []*core.Block, word int) {
 		columns, values := b.Row(word)
 		for i := range across {
 			even, odd := gather(cells[i:], across, columns, values)
-			if row[2*i] += even; 2*i+1 < len(row) {
+			row[2*i] += even
+			if 2*i+1 < len(row) {
 				row[2*i+1] += odd
 			}
 		}
@@ -71,7 +72,8 @@ func (g *grid) addGradient(row []float64, blocks []*core.Block, word int) {
 	for _, b := range blocks {
 		columns, values := b.Row(word)
 		for i := range across {
-			scatter(cells[i:], across, columns, values, row[2*i], row[min(2*i+1, len(row)-1)]) // a last odd place is never read
+			odd := row[min(2*i+1, len(row)-1)] // a last odd place is never read
+			scatter(cells[i:], across, columns, values, row[2*i], odd)
 		}
 		cells = cells[b.Width*across:]
 	}

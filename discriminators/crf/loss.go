@@ -49,7 +49,7 @@ func (l *learner) pathScore(states []int32, edgeGradient []float64) (score float
 		if t == 0 {
 			continue
 		}
-		if e := l.index[int(states[t-1])*l.L+int(state)]; e >= 0 {
+		if e, found := l.edgeOf(transition{states[t-1], state}); found {
 			score += l.edges[e].weight
 			edgeGradient[e]--
 		}

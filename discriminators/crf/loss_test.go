@@ -10,7 +10,7 @@ import (
 
 // randomLearner returns a sentence of four words, with random scores and transitions.
 func randomLearner(random *rand.Rand) *learner {
-	c := newChain([]core.Label{0, 1, 2, 3, 4}, true, func(int, int) bool { return true })
+	c := newChain([]core.Label{0, 1, 2, 3, 4}, true, allTransitions(5))
 	weights := make([]float64, len(c.edges))
 	for i := range weights {
 		weights[i] = random.NormFloat64()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -57,6 +58,7 @@ func minimise(ctx context.Context, f objective, x []float64, l1 float64, iterati
 	o.direction = make([]float64, len(x))
 	o.value = o.evaluate()
 	var values []float64
+	report := progress{limit: iterations, last: time.Now()}
 	for done := 0; ; done++ {
 		values = append(values, o.value)
 		o.findSteepest()
@@ -65,6 +67,7 @@ func minimise(ctx context.Context, f objective, x []float64, l1 float64, iterati
 		if converged || done == iterations || ctx.Err() != nil {
 			return done, o.value, ctx.Err()
 		}
+		report.tell(ctx, time.Now(), done, o.value)
 		if len(o.past) > 0 && o.search(o.quasiNewton()) {
 			continue
 		}

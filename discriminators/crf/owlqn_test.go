@@ -8,7 +8,9 @@ import (
 
 // The minimum of Σ scale·(x − centre)² + l1·|x| is known: the centres, shrunk towards zero.
 func TestMinimiseFindsTheLassosSolution(t *testing.T) {
-	scales, centres, x := []float64{1, 50, 0.1, 3}, []float64{2, -1, 4, -0.1}, make([]float64, 4)
+	scales := []float64{1, 50, 0.1, 3}
+	centres := []float64{2, -1, 4, -0.1}
+	x := make([]float64, 4)
 	_, _, err := minimise(t.Context(), func(x, gradient []float64) (sum float64) {
 		for i, scale := range scales {
 			sum, gradient[i] = sum+scale*(x[i]-centres[i])*(x[i]-centres[i]), 2*scale*(x[i]-centres[i])

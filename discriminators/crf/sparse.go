@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -36,7 +37,8 @@ func addScores[T float32 | float64](row []float64, t *table, weights []T, blocks
 	for _, b := range blocks {
 		columns, values := b.Row(word)
 		for i, column := range columns {
-			from, to, value := starts[column], starts[column+1], float64(values[i])
+			from, to := starts[column], starts[column+1]
+			value := float64(values[i])
 			own := weights[from:to]
 			for k, state := range t.states[from:to] {
 				row[state] += float64(own[k]) * value
@@ -53,8 +55,9 @@ func addScores[T float32 | float64](row []float64, t *table, weights []T, blocks
 type sparseModel struct {
 	table
 	weights     []float32
-	labels      []int32   // of the states
-	transitions []float32 // [from, to]
+	labels      []int32 // of the states
+	weighted    []transition
+	transitions []float32 // the weight of each of weighted
 	decoder     *decoder
 }
 
@@ -67,32 +70,36 @@ func (m *sparseModel) arrays() sdk.Arrays {
 	}
 }
 
-func (m *sparseModel) save(dir string) error { return m.arrays().Save(filepath.Join(dir, sparseFile)) }
-
-func loadSparse(dir string) (*sparseModel, error) {
-	m := &sparseModel{}
-	return m, m.arrays().Load(filepath.Join(dir, sparseFile))
+func (m *sparseModel) save(dir string) error {
+	return errors.Join(m.arrays().Save(filepath.Join(dir, sparseFile)), saveTransitions(dir, m.weighted))
 }
 
-// chainOf returns the chain with the transitions [from, to] between the labels.
-func chainOf(labels []core.Label, transitions []float32, weighted func(from, to int) bool) *chain {
-	c := newChain(labels, true, weighted)
-	weights := make([]float32, len(c.edges))
-	for i, e := range c.edges {
-		weights[i] = transitions[int(e.from)*len(labels)+int(e.to)]
+func loadSparse(dir string) (m *sparseModel, err error) {
+	m = &sparseModel{}
+	if err := m.arrays().Load(filepath.Join(dir, sparseFile)); err != nil {
+		return nil, err
 	}
-	setWeights(c, weights)
-	return c
+	m.weighted, err = loadTransitions(dir, len(m.labels))
+	return m, err
 }
 
 func (m *sparseModel) ready() *decoder {
-	if m.decoder == nil {
-		labels := make([]core.Label, len(m.labels))
-		for i, label := range m.labels {
-			labels[i] = core.Label(label)
-		}
-		m.decoder = newDecoder(chainOf(labels, m.transitions, func(from, to int) bool { return m.transitions[from*len(labels)+to] != 0 }))
+	if m.decoder != nil {
+		return m.decoder
 	}
+	labels := make([]core.Label, len(m.labels))
+	for i, label := range m.labels {
+		labels[i] = core.Label(label)
+	}
+	var notZero []transition
+	for i, t := range m.weighted {
+		if m.transitions[i] != 0 {
+			notZero = append(notZero, t)
+		}
+	}
+	c := newChain(labels, true, notZero)
+	c.setTransitions(m.weighted, m.transitions)
+	m.decoder = newDecoder(c)
 	return m.decoder
 }
 
