@@ -85,18 +85,22 @@ type Shared struct {
 // Inspect describes the splits.
 func Inspect(splits ...Split) *Report {
 	r := &Report{Shared: []Shared{}}
-	for i, split := range splits {
+	var prepared []*overlap.Prepared
+	for _, split := range splits {
 		s := &Summary{
 			Name: split.Name, Documents: len(split.Documents), Types: map[string]int{}, NewTypes: []string{},
 			triggerTexts: map[string]bool{}, vocabulary: map[string]bool{},
 		}
 		r.Splits = append(r.Splits, s)
 		s.addAll(split.Documents, r.Splits[0])
-		for _, earlier := range splits[:i] {
-			if o := overlap.Measure(split, earlier); o.Found() {
+		own := overlap.Prepare(split)
+		s.NearDuplicates = len(split.Documents) - len(own.Groups())
+		for _, earlier := range prepared {
+			if o := own.Measure(earlier); o.Found() {
 				r.Shared = append(r.Shared, Shared{o.Split, o.Other, o.Sentences.Shared, o.Longest, o})
 			}
 		}
+		prepared = append(prepared, own)
 	}
 	if len(splits) > 0 {
 		r.TypesPerWord = Count(splits[0].Documents).Ambiguity()
@@ -116,7 +120,6 @@ func (s *Summary) addAll(docs []core.Document, train *Summary) {
 			s.NewTypes = append(s.NewTypes, name)
 		}
 	}
-	s.NearDuplicates = len(docs) - len(overlap.Groups(docs))
 }
 
 func (s *Summary) add(d core.Document, types core.Types, train *Summary) {

@@ -16,14 +16,17 @@ import (
 //
 // Two documents are near-duplicates if more than half of one's text is in the other.
 func Groups(docs []core.Document) [][]int {
-	return duplicates(docs).groups()
+	return Prepare(Split{Documents: docs}).Groups()
 }
+
+// Groups is like the function [Groups].
+func (p *Prepared) Groups() [][]int { return p.duplicates().groups() }
 
 // GroupsBy is like [Groups], and also puts together the parts of a document, which have the
 // same id, and the documents that have the same value of a field of [core.Document.Extra].
 // "meta.source" names a field within a field. Unless field is empty, every document needs a value.
 func GroupsBy(docs []core.Document, field string) ([][]int, error) {
-	sets := duplicates(docs)
+	sets := Prepare(Split{Documents: docs}).duplicates()
 	firstWithID, firstWithValue := map[string]int{}, map[string]int{}
 	for i, d := range docs {
 		if d.ID != "" {
@@ -67,35 +70,41 @@ func missingField(d core.Document, field string) error {
 	return fmt.Errorf("%s%s\n  its fields: %s", problem, core.Suggest(field, others), strings.Join(others, ", "))
 }
 
-func duplicates(docs []core.Document) disjointSets {
-	texts := textsOf(docs)
-	x := newIndex(texts)
-	sets := make(disjointSets, len(docs))
+func (p *Prepared) duplicates() disjointSets {
+	sets := make(disjointSets, len(p.texts))
 	for i := range sets {
 		sets[i] = i
 	}
 	first := map[string]int{}
-	for i, t := range texts {
+	for i, t := range p.texts {
 		if sets.joinFirst(first, t.normalized, i) {
 			continue
 		}
-		for _, source := range x.sources(t, texts) {
+		for _, source := range p.index().sources(i, p.texts) {
 			sets.join(i, source)
 		}
 	}
 	return sets
 }
 
-// sources returns the indexed documents that have most of a text. If several far longer ones
+// sources returns the other documents that have most of an indexed one. If several far longer ones
 // have it, it is boilerplate that should not tie them all together, so only the first is given.
-func (x *index) sources(t text, indexed []text) []int {
+func (x *index) sources(own int, indexed []text) []int {
+	t := indexed[own]
 	matches := map[int]match{}
+	most := 0 // of the bytes that any document has
+	left := len(t.normalized)
 	for _, s := range t.sentences {
-		for _, document := range x.find(s.normalized) {
+		if 2*(most+left) <= len(t.normalized) {
+			return nil
+		}
+		for _, document := range x.find(s.normalized, own) {
 			m := matches[document]
 			m.count(s)
 			matches[document] = m
+			most = max(most, m.bytes)
 		}
+		left -= len(s.normalized)
 	}
 	const farLonger = 4
 	var alike, longer []int

@@ -1,6 +1,9 @@
 package overlap
 
 import (
+	"encoding/binary"
+	"iter"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -64,52 +67,84 @@ func newIndex(texts []text) *index {
 	return x
 }
 
-// slot hashes the seed at the start of s, with FNV-1a. The hash is fixed, so that results are too.
+// slot hashes the seed at the start of s, by multiplying. The hash is fixed, so that results are too.
 func (x *index) slot(s string) int {
-	hash := uint32(2166136261)
-	for i := range seedLength {
-		hash = (hash ^ uint32(s[i])) * 16777619
-	}
-	return int(hash^hash>>15) & (len(x.latest) - 1)
+	const golden = 0x9e3779b97f4a7c15
+	head := binary.LittleEndian.Uint64([]byte(s[:8]))
+	tail := binary.LittleEndian.Uint64([]byte(s[seedLength-8 : seedLength]))
+	hash := (head*golden>>32 ^ head ^ tail*golden) * golden
+	return int(hash>>32) & (len(x.latest) - 1)
 }
 
 // An alignment is a place in a document where a sentence may lie.
-type alignment struct{ document, band int }
+type alignment struct{ document, band int32 }
 
 // A coverage is how much of a sentence the runs of one alignment cover, and where the last one ends.
 type coverage struct{ bytes, end int }
 
-// find returns, in order, the documents that have the sentence or a near-duplicate of it.
-func (x *index) find(s string) []int {
+// noDocument is the number of no indexed document.
+const noDocument = -1
+
+// has reports whether any document has the sentence or a near-duplicate of it.
+func (x *index) has(s string) bool {
+	if x.sentences[s] != nil {
+		return true
+	}
+	for range x.near(s, noDocument) {
+		return true
+	}
+	return false
+}
+
+// find returns, in order, the documents other than own that have the sentence or a near-duplicate of it.
+func (x *index) find(s string, own int) []int {
 	docs := slices.Clone(x.sentences[s])
-	if len(s) < nearLength || len(docs) == maxCandidates {
-		return docs
-	}
-	covered := map[alignment]coverage{}
-	for at := 0; at+seedLength <= len(s); at++ {
-		seed := x.latest[x.slot(s[at:])]
-		for tried := 0; seed != 0 && tried < maxCandidates; tried++ {
-			there := int(seed-1) * stride
-			seed = x.previous[seed]
-			start, end := x.extend(s, at, there)
-			if end-start < minRun {
-				continue
-			}
-			document, _ := slices.BinarySearch(x.ends, there+1)
-			for _, near := range [2]int{0, 1} { // bands overlap, so that no edge parts two close runs
-				key := alignment{document, (there-at+len(s))/band + near}
-				c := covered[key]
-				covered[key] = coverage{c.bytes + max(0, end-max(start, c.end)), max(end, c.end)}
-			}
-		}
-	}
-	for key, c := range covered {
-		if float64(c.bytes) >= nearShare*float64(len(s)) {
-			docs = append(docs, key.document)
-		}
+	if len(docs) < maxCandidates {
+		docs = slices.AppendSeq(docs, x.near(s, own))
 	}
 	slices.Sort(docs)
-	return slices.Compact(docs)
+	return slices.DeleteFunc(slices.Compact(docs), func(document int) bool { return document == own })
+}
+
+// near yields the documents other than own that have a near-duplicate of the sentence, some more than once.
+func (x *index) near(s string, own int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if len(s) < nearLength {
+			return
+		}
+		needed := int(math.Ceil(nearShare * float64(len(s))))
+		covered := map[alignment]coverage{}
+		most := 0 // that any alignment covers
+		for at := 0; at+seedLength <= len(s); at++ {
+			// Most sentences are in no other document, which shows after a quarter of them.
+			if left := len(s) - at + stride; most+left < needed {
+				return
+			}
+			seed := x.latest[x.slot(s[at:])]
+			for tried := 0; seed != 0 && tried < maxCandidates; tried++ {
+				there := int(seed-1) * stride
+				seed = x.previous[seed]
+				start, end := x.extend(s, at, there)
+				if end-start < minRun {
+					continue
+				}
+				document, _ := slices.BinarySearch(x.ends, there+1)
+				if document == own {
+					continue
+				}
+				for next := range 2 { // bands overlap, so that no edge parts two close runs
+					key := alignment{int32(document), int32((there-at+len(s))/band + next)}
+					before := covered[key]
+					now := coverage{before.bytes + max(0, end-max(start, before.end)), max(end, before.end)}
+					covered[key] = now
+					most = max(most, now.bytes)
+					if before.bytes < needed && now.bytes >= needed && !yield(document) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // extend returns the part of s around a seed that equals the indexed text around there.

@@ -14,6 +14,7 @@ package overlap
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -68,12 +69,27 @@ func Check(split, other Split) (Result, error) {
 }
 
 // Measure finds how much of a split, such as the test set, is also in another, such as the training set.
-func Measure(split, other Split) Result {
-	texts, otherTexts := textsOf(split.Documents), textsOf(other.Documents)
-	r := measure(split, texts, newIndex(otherTexts))
-	r.Other = other.Name
+func Measure(split, other Split) Result { return Prepare(split).Measure(Prepare(other)) }
+
+// A Prepared is a split that is ready for several comparisons, which then share the work of reading it.
+type Prepared struct {
+	split Split
+	texts []text
+	index func() *index
+}
+
+// Prepare reads a split.
+func Prepare(split Split) *Prepared {
+	texts := textsOf(split.Documents)
+	return &Prepared{split: split, texts: texts, index: sync.OnceValue(func() *index { return newIndex(texts) })}
+}
+
+// Measure is like the function [Measure].
+func (p *Prepared) Measure(other *Prepared) Result {
+	r := measure(p.split, p.texts, other.index())
+	r.Other = other.split.Name
 	if r.Found() {
-		r.OtherShare = measure(other, otherTexts, newIndex(texts)).Share
+		r.OtherShare = measure(other.split, other.texts, p.index()).Share
 	}
 	return r
 }
@@ -178,7 +194,7 @@ type match struct {
 func (x *index) match(t text) match {
 	var m match
 	for _, s := range t.sentences {
-		if x.sentences[s.normalized] == nil && len(x.find(s.normalized)) == 0 {
+		if !x.has(s.normalized) {
 			continue
 		}
 		m.sentences = append(m.sentences, s)

@@ -34,7 +34,8 @@ func textOf(d core.Document) text {
 	var t text
 	var normalized []byte
 	bounds := []int{0}
-	for _, s := range segment.Sentences(d) {
+	var none *segment.Conventions
+	for s := range none.All(d) {
 		for _, token := range s.Tokens {
 			normalized = appendNormalized(normalized, token.Text)
 		}
@@ -59,6 +60,10 @@ func appendNormalized(to []byte, token string) []byte {
 		return to
 	}
 	for _, r := range norm.NFKD.String(token) {
+		if 'a' <= r && r <= 'z' {
+			to = append(to, byte(r))
+			continue
+		}
 		isAccent := r >= 0x300 && r <= 0x36f // other marks are vowels, as in Devanagari
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) && !isAccent {
 			to = utf8.AppendRune(to, unicode.ToLower(unicode.ToUpper(r)))
