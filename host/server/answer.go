@@ -28,7 +28,7 @@ func refusalOf(r *http.Request, err error) *refusal {
 		return refuse(http.StatusServiceUnavailable, "the request was cancelled")
 	}
 	logError(r.Context(), "a request failed", err)
-	return refuse(http.StatusInternalServerError, "the model failed on this document; the server's log says why")
+	return refuse(http.StatusInternalServerError, "the model failed on this request; the server's log says why")
 }
 
 // handle answers with the error that a handler returns. Such a handler must not have begun an answer of its own.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -13,34 +14,56 @@ import (
 )
 
 func (s *server) predict(w http.ResponseWriter, r *http.Request) error {
-	var line []byte
-	err := s.admit(w, r, func(doc core.Document) error {
-		tagged, err := s.tag(r.Context(), doc)
-		if err != nil {
-			return err
-		}
-		line, err = encode("jsonl", tagged)
-		return err
-	})
+	lines, err := s.tagBody(w, r, parseOne)
 	if err != nil {
 		return err
 	}
-	if rest, unnamed := bytes.CutPrefix(line, []byte(`{"id":"",`)); unnamed {
-		line = append([]byte("{"), rest...)
-	}
-	s.send(w, http.StatusOK, line)
+	s.send(w, http.StatusOK, lines[0])
 	return nil
 }
 
-// encode writes a document as predict would.
-func encode(format string, doc core.Document) ([]byte, error) {
+func (s *server) predictBatch(w http.ResponseWriter, r *http.Request) error {
+	lines, err := s.tagBody(w, r, parseBatch)
+	if err != nil {
+		return err
+	}
+	for i, line := range lines {
+		lines[i] = bytes.TrimSuffix(line, []byte("\n"))
+	}
+	s.send(w, http.StatusOK, slices.Concat([]byte("["), bytes.Join(lines, []byte(",")), []byte("]\n")))
+	return nil
+}
+
+// tagBody tags a request's documents, and returns a line of jsonl for each.
+func (s *server) tagBody(w http.ResponseWriter, r *http.Request, parse parser) (lines [][]byte, err error) {
+	err = s.admit(w, r, parse, func(docs []core.Document) error {
+		tagged, err := s.tag(r.Context(), docs...)
+		if err != nil {
+			return err
+		}
+		file, err := encode("jsonl", tagged...)
+		for line := range bytes.Lines(file) {
+			if rest, unnamed := bytes.CutPrefix(line, []byte(`{"id":"",`)); unnamed {
+				line = append([]byte("{"), rest...)
+			}
+			lines = append(lines, line)
+		}
+		return err
+	})
+	return lines, err
+}
+
+// encode writes documents as predict would.
+func encode(format string, docs ...core.Document) ([]byte, error) {
 	var file bytes.Buffer
 	out, err := corpus.NewWriter(format, "", &file)
 	if err != nil {
 		return nil, err
 	}
-	if err := out.Write(doc); err != nil {
-		return nil, err
+	for _, doc := range docs {
+		if err := out.Write(doc); err != nil {
+			return nil, err
+		}
 	}
 	err = out.Close(context.Background()) // what a format cannot hold is nothing for the server's log
 	return file.Bytes(), err
@@ -52,14 +75,14 @@ func (s *server) explain(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var words []host.Explanation
-	err = s.admit(w, r, func(doc core.Document) error {
+	err = s.admit(w, r, parseOne, func(docs []core.Document) error {
 		s.explaining.Lock()
 		defer s.explaining.Unlock()
 		if err := r.Context().Err(); err != nil {
 			return err
 		}
 		return s.keeper.use(func(model *host.Model) (err error) {
-			words, err = model.Explain(context.WithoutCancel(r.Context()), doc, focus)
+			words, err = model.Explain(context.WithoutCancel(r.Context()), docs[0], focus)
 			return err
 		})
 	})

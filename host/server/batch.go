@@ -16,18 +16,27 @@ const (
 	batchBytes = 64 << 10
 )
 
+// A job is the documents of one request.
 type job struct {
 	ctx  context.Context
-	doc  core.Document
+	docs []core.Document
 	done chan error
 }
 
-// tag waits even if its client has gone, so that the document keeps its place in the queue's count.
-func (s *server) tag(ctx context.Context, doc core.Document) (core.Document, error) {
-	j := &job{ctx: ctx, doc: doc, done: make(chan error, 1)}
+// size is about how much work the job is, in bytes of text.
+func (j *job) size() (bytes int) {
+	for _, d := range j.docs {
+		bytes += len(d.Text) + 1
+	}
+	return bytes
+}
+
+// tag waits even if its client has gone, so that the request keeps its place in the queue's count.
+func (s *server) tag(ctx context.Context, docs ...core.Document) ([]core.Document, error) {
+	j := &job{ctx: ctx, docs: docs, done: make(chan error, 1)}
 	s.jobs <- j
 	err := <-j.done
-	return j.doc, err
+	return j.docs, err
 }
 
 // work tags together whatever has gathered while it was busy. A lone request waits for nothing.
@@ -45,11 +54,11 @@ func (s *server) work(ctx context.Context) {
 // gather makes a batch of a job and those that are already waiting.
 func (s *server) gather(first *job) []*job {
 	batch := []*job{first}
-	for size := len(first.doc.Text); size < batchBytes; {
+	for size := first.size(); size < batchBytes; {
 		select {
 		case j := <-s.jobs:
 			batch = append(batch, j)
-			size += len(j.doc.Text)
+			size += j.size()
 		default:
 			return batch
 		}
@@ -72,11 +81,11 @@ func (s *server) run(ctx context.Context, batch []*job) {
 	if len(batch) == 0 {
 		return
 	}
-	docs := make([]core.Document, len(batch))
-	for i, j := range batch {
-		docs[i] = j.doc
+	var docs []core.Document
+	for _, j := range batch {
+		docs = append(docs, j.docs...)
 	}
-	s.metrics.batches.Observe(float64(len(batch)))
+	s.metrics.batches.Observe(float64(len(docs)))
 	err := s.keeper.use(func(model *host.Model) (err error) {
 		docs, err = model.Tag(ctx, docs...)
 		return err
@@ -84,8 +93,8 @@ func (s *server) run(ctx context.Context, batch []*job) {
 	for i, j := range batch {
 		switch {
 		case err == nil:
-			j.doc = docs[i]
-		case len(batch) > 1 && !errors.Is(err, errRestarting): // one document must not fail the others
+			j.docs, docs = docs[:len(j.docs)], docs[len(j.docs):]
+		case len(batch) > 1 && !errors.Is(err, errRestarting): // one request must not fail the others
 			s.run(ctx, batch[i:i+1])
 			continue
 		}

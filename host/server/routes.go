@@ -21,6 +21,7 @@ const modelHeader = "Evoke-Model"
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/predict", s.metrics.count("predict", s.handle(s.predict)))
+	mux.Handle("POST /v1/predict/batch", s.metrics.count("batch", s.handle(s.predictBatch)))
 	mux.Handle("POST /v1/explain", s.metrics.count("explain", s.handle(s.explain)))
 	mux.Handle("POST /v1/passages", s.metrics.count("passages", s.handle(s.passages)))
 	mux.Handle("GET /v1/model", s.handle(s.describe))

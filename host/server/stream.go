@@ -58,10 +58,11 @@ var downloadFormats = []string{"csv", "jsonl"}
 
 // passages tags a text a passage at a time, and sends each as soon as it is ready.
 func (s *server) passages(w http.ResponseWriter, r *http.Request) error {
-	doc, leave, err := s.enter(w, r)
+	docs, leave, err := s.enter(w, r, parseOne)
 	if err != nil {
 		return err
 	}
+	doc := docs[0]
 	text := []rune(doc.Text)
 	var passages []passage
 	var types core.Types
@@ -139,7 +140,7 @@ func (s *server) tagPassage(ctx context.Context, p *passage, layout core.Layout)
 		return err
 	}
 	p.Triggers = []core.Trigger{}
-	for _, t := range tagged.Triggers {
+	for _, t := range tagged[0].Triggers {
 		t.Start += p.Start
 		t.End += p.Start
 		p.Triggers = append(p.Triggers, t)
