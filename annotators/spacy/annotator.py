@@ -17,6 +17,26 @@ class Alignment:
     covering: list[int]  # for each word, the token that it starts in
 
 
+def touching_runs(sentence: evoke.Sentence) -> list[list[int]]:
+    """Groups the indices of the words that have no space between them, at most 50 to a group."""
+    runs: list[list[int]] = []
+    for i, (start, _) in enumerate(sentence.offsets):
+        if i > 0 and start == sentence.offsets[i - 1][1] and len(runs[-1]) < 50:
+            runs[-1].append(i)
+        else:
+            runs.append([i])
+    return runs
+
+
+def main_word(owners: list[int], sentence: evoke.Sentence) -> int:
+    """Returns the word that holds most of a token, given the word of each of its characters.
+    A tie goes to a word of letters or digits, and then to the last."""
+    if owners[0] == owners[-1]:
+        return owners[0]
+    candidates = reversed(range(owners[0], owners[-1] + 1))
+    return max(candidates, key=lambda i: (owners.count(i), sentence.words[i].isalnum()))
+
+
 class Spacy(evoke.Annotator):
     """Parts of speech, lemmas, dependencies and time expressions from en_core_web_sm."""
 
@@ -26,30 +46,30 @@ class Spacy(evoke.Annotator):
     def __init__(self) -> None:
         self.nlp = spacy.load("en_core_web_sm")
 
+    def tokenize(self, words: list[str]) -> list[str]:
+        """Returns spaCy's tokens for a run of words that touch."""
+        text = "".join(words)
+        if len(words) == 1 or len(text) > 200 or text.split() != [text]:
+            return [text]
+        return [token.text for token in self.nlp.tokenizer(text)]
+
     def align(self, sentence: evoke.Sentence) -> Alignment:
         """Keeps a corpus's tokens as they are. Where words touch, as "didn ' t" and "U . S ." do
         after Evoke's own splitting, it joins them as the model was trained to see them."""
-        runs: list[list[int]] = []
-        for i, (start, _) in enumerate(sentence.offsets):
-            if i > 0 and start == sentence.offsets[i - 1][1] and len(runs[-1]) < 50:
-                runs[-1].append(i)
-            else:
-                runs.append([i])
         tokens: list[str] = []
+        spaces: list[bool] = []
+        home: list[int] = []
         covering: list[int] = []
-        spaces, home = [], []
-        for run in runs:
-            text = "".join(sentence.words[i] for i in run)
-            owners = [i for i in run for _ in sentence.words[i]]  # of each character
-            for token in [text] if len(run) == 1 or len(text) > 200 or text.split() != [text] else [t.text for t in self.nlp.tokenizer(text)]:
+        for run in touching_runs(sentence):
+            owners = [i for i in run for _ in sentence.words[i]]  # the word of each character
+            for token in self.tokenize([sentence.words[i] for i in run]):
                 own, owners = owners[: len(token)], owners[len(token) :]
                 covering += [len(tokens)] * (own[-1] + 1 - len(covering))
-                home.append(
-                    own[0] if own[0] == own[-1] else max(reversed(range(own[0], own[-1] + 1)), key=lambda i: (own.count(i), sentence.words[i].isalnum()))
-                )
+                home.append(main_word(own, sentence))
                 tokens.append(token)
                 spaces.append(not owners)
-        return Alignment(Doc(self.nlp.vocab, tokens, spaces, sent_starts=[i == 0 for i in range(len(tokens))]), home, covering)
+        sentence_starts: list[bool | int | None] = [i == 0 for i in range(len(tokens))]
+        return Alignment(Doc(self.nlp.vocab, tokens, spaces, sent_starts=sentence_starts), home, covering)
 
     def annotate(self, sentences: list[evoke.Sentence]) -> dict[str, list[str]]:
         alignments = [self.align(s) for s in sentences]

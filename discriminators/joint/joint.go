@@ -20,9 +20,9 @@ var Plugin = sdk.Discriminator[joint]{
 }
 
 type joint struct {
-	LayerNorm   bool   `toml:"layer_norm" default:"true" help:"normalise the joined dense features, by Eqs. (8) to (10)"`
-	ZeroUnknown bool   `toml:"zero_unknown" default:"true" help:"after that, set back to zero the features of an extractor that does not know the word"`
-	Pieces      string `toml:"pieces" default:"probabilities" choices:"probabilities,log_probabilities,first" help:"what is averaged over a word's pieces, or only the first piece"`
+	LayerNorm   bool   `toml:"layer_norm" default:"true" help:"apply layer normalisation to the concatenated dense features, Eqs. (8) to (10)"`
+	ZeroUnknown bool   `toml:"zero_unknown" default:"true" help:"after layer normalisation, zero the features of an extractor that never saw the word"`
+	Pieces      string `toml:"pieces" default:"probabilities" choices:"probabilities,log_probabilities,first" help:"how a word's wordpieces are pooled: the mean of their probabilities, the mean of their log-probabilities, or the first wordpiece alone"`
 
 	learn.Discriminator
 	inputs []core.Input

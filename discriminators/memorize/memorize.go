@@ -106,7 +106,8 @@ func (m *memorize) Label(_ context.Context, batch *core.Batch, _ []*core.Block) 
 // commonest returns the label with the highest count, scored by its share. A tie
 // goes to O, and then to the first label by name.
 func (m *memorize) commonest(counts map[core.Label]int) core.Prediction {
-	best, total := core.Outside, 0
+	best := core.Outside
+	total := 0
 	for label, n := range counts {
 		total += n
 		if n > counts[best] || n == counts[best] && best != core.Outside && m.types.Name(label) < m.types.Name(best) {

@@ -12,7 +12,9 @@ import (
 // Explain gives the decision value of the word's label, less its rival's. With degree 1
 // a feature's part is its weight. With more, features also count in combination, and
 // each gets its share of that by integrated gradients, which add up exactly.
-func (d *svm) Explain(ctx context.Context, batch *core.Batch, blocks []*core.Block, words []int) ([]core.Explanation, error) {
+func (d *svm) Explain(
+	ctx context.Context, batch *core.Batch, blocks []*core.Block, words []int,
+) ([]core.Explanation, error) {
 	predictions, err := d.Label(ctx, batch, blocks)
 	if err != nil {
 		return nil, err
@@ -21,7 +23,10 @@ func (d *svm) Explain(ctx context.Context, batch *core.Batch, blocks []*core.Blo
 	if err != nil {
 		return nil, err
 	}
-	explanations, decide, first := make([]core.Explanation, len(words)), d.model.decider(d.kernel()), 0
+	explanations := make([]core.Explanation, len(words))
+	decide := d.model.decider(d.kernel())
+	partOf := func(feature int32) core.Part { return w.part(blocks, feature) }
+	first := 0
 	for _, s := range batch.Sentences {
 		given := []core.Label{core.Outside}
 		for _, p := range predictions[first : first+len(s.Tokens)] {
@@ -30,7 +35,7 @@ func (d *svm) Explain(ctx context.Context, batch *core.Batch, blocks []*core.Blo
 		for i, word := range words {
 			if t := word - first; t >= 0 && t < len(s.Tokens) {
 				x := w.vector(nil, first, len(s.Tokens), given[1:t+1])
-				explanations[i] = d.explain(x, decide(x), predictions[word], given[t], func(feature int32) core.Part { return w.part(blocks, feature) })
+				explanations[i] = d.explain(x, decide(x), predictions[word], given[t], partOf)
 			}
 		}
 		first += len(s.Tokens)
@@ -38,13 +43,16 @@ func (d *svm) Explain(ctx context.Context, batch *core.Batch, blocks []*core.Blo
 	return explanations, nil
 }
 
-func (d *svm) explain(x vector, decisions []float64, chosen core.Prediction, previous core.Label, part func(feature int32) core.Part) core.Explanation {
+func (d *svm) explain(
+	x vector, decisions []float64, chosen core.Prediction, previous core.Label, partOf func(feature int32) core.Part,
+) core.Explanation {
 	m := &d.model
 	own := slices.Index(m.labels, int32(chosen.Label))
 	var others []core.Prediction
 	for i, label := range m.labels {
 		if i != own && core.Label(label).MayFollow(previous) {
-			others = append(others, core.Prediction{Label: core.Label(label), Score: chosen.Score * float32(math.Exp(2*(decisions[i]-decisions[own])))})
+			odds := float32(math.Exp(2 * (decisions[i] - decisions[own]))) // in the softmax of choose
+			others = append(others, core.Prediction{Label: core.Label(label), Score: chosen.Score * odds})
 		}
 	}
 	e := core.Explanation{Leading: append([]core.Prediction{chosen}, core.Rank(others)...)}
@@ -56,8 +64,10 @@ func (d *svm) explain(x vector, decisions []float64, chosen core.Prediction, pre
 	bias := m.attribute(own, 1, x, d.kernel(), shares) + m.attribute(rival, -1, x, d.kernel(), shares)
 	margin := core.Margin{Value: decisions[own] - decisions[rival], Parts: []core.Part{core.OwnPart("bias", bias)}}
 	for i, share := range shares {
-		p := part(x[i].feature)
-		if last := &margin.Parts[len(margin.Parts)-1]; p.Block >= 0 && p.Column < 0 && last.Block == p.Block && last.Offset == p.Offset {
+		p := partOf(x[i].feature)
+		last := &margin.Parts[len(margin.Parts)-1]
+		isDense := p.Block >= 0 && p.Column < 0
+		if isDense && last.Block == p.Block && last.Offset == p.Offset {
 			last.Value += share // a dense block is one part
 		} else {
 			p.Value = share
@@ -79,12 +89,16 @@ func (m *model) attribute(machine int, sign float64, x vector, kernel polynomial
 		}
 		return ends[i-1]
 	}
-	rest, products := sign*float64(m.biases[machine]), make([]float64, len(x))
+	rest := sign * float64(m.biases[machine])
+	products := make([]float64, len(x))
 	for k := start(m.machineEnds, machine); k < m.machineEnds[machine]; k++ {
-		s, coefficient, dot := int(m.support[k]), sign*float64(m.coefficients[k]), 0.0
+		s := int(m.support[k])
+		coefficient := sign * float64(m.coefficients[k])
 		at, end := start(m.vectorEnds, s), m.vectorEnds[s]
+		dot := 0.0
 		for j, e := range x {
-			for products[j] = 0; at < end && m.features[at] <= e.feature; at++ {
+			products[j] = 0
+			for ; at < end && m.features[at] <= e.feature; at++ {
 				if m.features[at] == e.feature {
 					products[j] = float64(m.values[at]) * float64(e.value)
 				}
@@ -105,7 +119,8 @@ func (m *model) attribute(machine int, sign float64, x vector, kernel polynomial
 
 // part says where a feature of a word's vector comes from.
 func (w *windows) part(blocks []*core.Block, feature int32) core.Part {
-	offset, column := int(feature)/w.width-w.reach, int(feature)%w.width
+	offset := int(feature)/w.width - w.reach
+	column := int(feature) % w.width
 	if column == w.width-1 {
 		return core.OwnPart(fmt.Sprintf("no word at %+d", offset), 0)
 	}

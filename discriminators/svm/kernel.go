@@ -19,9 +19,11 @@ type point struct {
 // A dataset is vectors as points.
 type dataset struct {
 	points []point
-	// place gives each feature its number among the rest, or ^bit, or nowhere.
+	// place gives each feature its index among the rest, or the complement (^) of its bit in
+	// the mask, or nowhere if no vector has it.
 	place []int32
-	rests int
+	// restWidth is the number of features that are not in the mask.
+	restWidth int
 }
 
 const nowhere = 1<<31 - 1
@@ -34,23 +36,27 @@ func newDataset(vectors []vector) *dataset {
 		}
 	}
 	d := &dataset{place: slices.Repeat([]int32{nowhere}, width)}
-	count, valued := make([]int32, width), make([]bool, width)
+	count := make([]int32, width)
+	nonBinary := make([]bool, width)
 	var used []int32
 	for _, x := range vectors {
 		for _, e := range x {
-			if count[e.feature]++; count[e.feature] == 1 {
+			count[e.feature]++
+			if count[e.feature] == 1 {
 				used = append(used, e.feature)
 			}
-			valued[e.feature] = valued[e.feature] || e.value != 1
+			nonBinary[e.feature] = nonBinary[e.feature] || e.value != 1
 		}
 	}
 	slices.SortStableFunc(used, func(a, b int32) int { return cmp.Compare(count[b], count[a]) })
 	bit := int32(0)
 	for _, f := range used {
-		if bit < 64*int32(len(mask{})) && !valued[f] {
-			d.place[f], bit = ^bit, bit+1
+		if bit < 64*int32(len(mask{})) && !nonBinary[f] {
+			d.place[f] = ^bit
+			bit++
 		} else {
-			d.place[f], d.rests = int32(d.rests), d.rests+1
+			d.place[f] = int32(d.restWidth)
+			d.restWidth++
 		}
 	}
 	d.points = make([]point, len(vectors))
@@ -62,7 +68,7 @@ func newDataset(vectors []vector) *dataset {
 
 // point converts any vector. Where it has a value other than 1 for a feature of the
 // mask, which none of the dataset's own has, that entry is returned apart, by its bit.
-func (d *dataset) point(x vector) (p point, odd vector) {
+func (d *dataset) point(x vector) (p point, offMask vector) {
 	for _, e := range x {
 		if int(e.feature) >= len(d.place) {
 			break
@@ -74,10 +80,10 @@ func (d *dataset) point(x vector) (p point, odd vector) {
 		case e.value == 1:
 			p.mask[^place/64] |= 1 << (^place % 64)
 		default:
-			odd = append(odd, entry{^place, e.value})
+			offMask = append(offMask, entry{^place, e.value})
 		}
 	}
-	return p, odd
+	return p, offMask
 }
 
 // An index takes the dot products of a point with each of some points.
@@ -95,17 +101,17 @@ type posting struct {
 
 // index covers the members, which it numbers by their place in that list.
 func (d *dataset) index(members []int) *index {
-	x := &index{masks: make([]mask, len(members)), starts: make([]int32, d.rests+2)}
+	x := &index{masks: make([]mask, len(members)), starts: make([]int32, d.restWidth+2)}
 	for i, m := range members {
 		x.masks[i] = d.points[m].mask
 		for _, e := range d.points[m].rest {
 			x.starts[e.feature+2]++
 		}
 	}
-	for f := range d.rests {
+	for f := range d.restWidth {
 		x.starts[f+2] += x.starts[f+1]
 	}
-	x.postings = make([]posting, x.starts[d.rests+1])
+	x.postings = make([]posting, x.starts[d.restWidth+1])
 	for i, m := range members {
 		for _, e := range d.points[m].rest {
 			x.postings[x.starts[e.feature+1]] = posting{int32(i), e.value}
@@ -116,19 +122,23 @@ func (d *dataset) index(members []int) *index {
 }
 
 // kernel sets row[i] to the kernel of p and member i.
-func (x *index) kernel(row []float64, p *point, odd vector, k polynomial) {
+func (x *index) kernel(row []float64, p *point, offMask vector, k polynomial) {
 	row = row[:len(x.masks)]
-	a, b, c, d := p.mask[0], p.mask[1], p.mask[2], p.mask[3]
+	// Local variables let the compiler keep the mask in registers.
+	p0, p1 := p.mask[0], p.mask[1]
+	p2, p3 := p.mask[2], p.mask[3]
 	for i := range x.masks {
 		m := &x.masks[i]
-		row[i] = float64(bits.OnesCount64(a&m[0]) + bits.OnesCount64(b&m[1]) + bits.OnesCount64(c&m[2]) + bits.OnesCount64(d&m[3]))
+		shared := bits.OnesCount64(p0&m[0]) + bits.OnesCount64(p1&m[1]) +
+			bits.OnesCount64(p2&m[2]) + bits.OnesCount64(p3&m[3])
+		row[i] = float64(shared)
 	}
 	for _, e := range p.rest {
 		for _, other := range x.postings[x.starts[e.feature]:x.starts[e.feature+1]] {
 			row[other.point] += float64(e.value) * float64(other.value)
 		}
 	}
-	for _, e := range odd {
+	for _, e := range offMask {
 		for i := range x.masks {
 			row[i] += float64(e.value) * float64(x.masks[i][e.feature/64]>>(e.feature%64)&1)
 		}
@@ -153,8 +163,8 @@ func (k polynomial) of(dot float64) float64 {
 	return result
 }
 
-// self returns the kernel of a point with itself.
-func (p *point) self(k polynomial) float64 {
+// selfKernel returns the kernel of a point with itself.
+func (p *point) selfKernel(k polynomial) float64 {
 	dot := 0.0
 	for _, word := range p.mask {
 		dot += float64(bits.OnesCount64(word))

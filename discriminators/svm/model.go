@@ -9,10 +9,10 @@ import (
 type model struct {
 	labels []int32
 	biases []float32
-	// Each support vector's features and values, up to its end.
+	// The support vectors' features and values, concatenated, and the index at which each vector ends.
 	vectorEnds, features []int32
 	values               []float32
-	// Each machine's support vectors and their coefficients, up to its end.
+	// The machines' support vectors and coefficients, concatenated, and the index at which each machine ends.
 	machineEnds, support []int32
 	coefficients         []float32
 
@@ -27,13 +27,16 @@ func newModel(vectors []vector, labels []core.Label, machines []machine) (m mode
 			if _, ok := numbers[v]; !ok {
 				numbers[v] = int32(len(numbers))
 				for _, e := range vectors[v] {
-					m.features, m.values = append(m.features, e.feature), append(m.values, e.value)
+					m.features = append(m.features, e.feature)
+					m.values = append(m.values, e.value)
 				}
 				m.vectorEnds = append(m.vectorEnds, int32(len(m.features)))
 			}
-			m.support, m.coefficients = append(m.support, numbers[v]), append(m.coefficients, float32(one.coefficients[k]))
+			m.support = append(m.support, numbers[v])
+			m.coefficients = append(m.coefficients, float32(one.coefficients[k]))
 		}
-		m.labels, m.biases = append(m.labels, int32(labels[i])), append(m.biases, float32(one.bias))
+		m.labels = append(m.labels, int32(labels[i]))
+		m.biases = append(m.biases, float32(one.bias))
 		m.machineEnds = append(m.machineEnds, int32(len(m.support)))
 	}
 	return m
@@ -43,16 +46,23 @@ func (m *model) arrays() sdk.Arrays {
 	return sdk.Arrays{
 		Floats: map[string]*[]float32{"biases": &m.biases, "values": &m.values, "coefficients": &m.coefficients},
 		Ints: map[string]*[]int32{
-			"labels": &m.labels, "vector_ends": &m.vectorEnds, "features": &m.features, "machine_ends": &m.machineEnds, "support": &m.support,
+			"labels":       &m.labels,
+			"vector_ends":  &m.vectorEnds,
+			"features":     &m.features,
+			"machine_ends": &m.machineEnds,
+			"support":      &m.support,
 		},
 	}
 }
 
 // prepare indexes the support vectors.
 func (m *model) prepare() {
-	vectors, all, k := make([]vector, len(m.vectorEnds)), make([]int, len(m.vectorEnds)), int32(0)
+	vectors := make([]vector, len(m.vectorEnds))
+	all := make([]int, len(m.vectorEnds))
+	k := int32(0)
 	for i, end := range m.vectorEnds {
-		for all[i] = i; k < end; k++ {
+		all[i] = i
+		for ; k < end; k++ {
 			vectors[i] = append(vectors[i], entry{m.features[k], m.values[k]})
 		}
 	}
@@ -62,10 +72,11 @@ func (m *model) prepare() {
 
 // decider returns a function, for one goroutine, that gives each machine's decision value.
 func (m *model) decider(kernel polynomial) func(vector) []float64 {
-	row, decisions := make([]float64, len(m.vectorEnds)), make([]float64, len(m.labels))
+	row := make([]float64, len(m.vectorEnds))
+	decisions := make([]float64, len(m.labels))
 	return func(x vector) []float64 {
-		p, odd := m.data.point(x)
-		m.index.kernel(row, &p, odd, kernel)
+		p, offMask := m.data.point(x)
+		m.index.kernel(row, &p, offMask, kernel)
 		k := int32(0)
 		for i, end := range m.machineEnds {
 			sum := float64(m.biases[i])

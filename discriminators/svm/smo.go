@@ -27,14 +27,16 @@ type solver struct {
 	kernel    polynomial
 	c         float64
 	positive  []bool
-	all       []float64 // a, of all points
+	allA      []float64 // a, of all points
 	stepsLeft int
 
-	// Only the active points take part in steps. These slices run over them.
-	active                    []int
-	index                     *index
-	a, low, high, slope, self []float64
-	first, second             []float64 // rows of the kernel
+	// Only the active points take part in steps. These slices have an element for each.
+	active       []int
+	index        *index
+	a, low, high []float64
+	slope        []float64 // the dual's derivative by each a
+	diagonal     []float64 // K(i, i)
+	rowI, rowJ   []float64 // the kernel's rows for the pair in a step
 }
 
 // shrinkEvery is the number of steps after which points far from the margin are set aside.
@@ -56,25 +58,30 @@ func solve(
 	}
 	n := len(positive)
 	s := &solver{
-		data: data, kernel: kernel, c: c, positive: positive,
-		all: make([]float64, n), first: make([]float64, n), second: make([]float64, n),
+		data:      data,
+		kernel:    kernel,
+		c:         c,
+		positive:  positive,
+		allA:      make([]float64, n),
+		rowI:      make([]float64, n),
+		rowJ:      make([]float64, n),
 		stepsLeft: max(10_000_000, 100*n), // LIBSVM's limit
 	}
-	everyone := make([]int, n)
+	allPoints := make([]int, n)
 	slopes := make([]float64, n)
 	for i := range n {
-		everyone[i] = i
+		allPoints[i] = i
 		slopes[i] = -1
 		if positive[i] {
 			slopes[i] = 1
 		}
 	}
-	counted := make([]float64, n) // the a that slopes is for
-	whole := data.index(everyone)
+	appliedA := make([]float64, n) // the values of a that slopes reflects
+	fullIndex := data.index(allPoints)
 	// Each round ends by checking the points that were set aside. The first rounds are rough.
 	for goal := max(tolerance, 0.3); ; goal = max(tolerance, goal/20) {
-		s.activate(everyone, slopes, whole)
-		if sum := floats.Sum(slopes) + floats.Sum(s.self); math.IsNaN(sum) || math.IsInf(sum, 0) {
+		s.activate(allPoints, slopes, fullIndex)
+		if sum := floats.Sum(slopes) + floats.Sum(s.diagonal); math.IsNaN(sum) || math.IsInf(sum, 0) {
 			return machine{}, errStalled
 		}
 		top, bottom, _ := s.extremes()
@@ -84,16 +91,16 @@ func solve(
 		if err := s.descend(ctx, goal); err != nil {
 			return machine{}, err
 		}
-		for i, a := range s.all {
-			if a == counted[i] {
+		for i, a := range s.allA {
+			if a == appliedA[i] {
 				continue
 			}
 			if err := ctx.Err(); err != nil {
 				return machine{}, err
 			}
-			whole.kernel(s.first, &data.points[i], nil, kernel)
-			floats.AddScaled(slopes, counted[i]-a, s.first)
-			counted[i] = a
+			fullIndex.kernel(s.rowI, &data.points[i], nil, kernel)
+			floats.AddScaled(slopes, appliedA[i]-a, s.rowI)
+			appliedA[i] = a
 		}
 	}
 }
@@ -109,7 +116,7 @@ func (s *solver) descend(ctx context.Context, goal float64) error {
 		}
 		top, bottom, rising := s.extremes()
 		if top-bottom < goal {
-			s.store()
+			s.storeActive()
 			return nil
 		}
 		s.stepsLeft--
@@ -119,21 +126,30 @@ func (s *solver) descend(ctx context.Context, goal float64) error {
 	}
 }
 
+// activate makes the points the active ones. The slopes and the index are those of the points.
 func (s *solver) activate(points []int, slopes []float64, x *index) {
-	s.active, s.index, s.slope = points, x, slices.Clone(slopes)
-	s.a, s.low, s.high, s.self = s.a[:0], s.low[:0], s.high[:0], s.self[:0]
+	s.active = points
+	s.index = x
+	s.slope = slices.Clone(slopes)
+	s.a = s.a[:0]
+	s.low = s.low[:0]
+	s.high = s.high[:0]
+	s.diagonal = s.diagonal[:0]
 	for _, p := range points {
 		low, high := -s.c, 0.0
 		if s.positive[p] {
 			low, high = 0, s.c
 		}
-		s.a, s.low, s.high, s.self = append(s.a, s.all[p]), append(s.low, low), append(s.high, high), append(s.self, s.data.points[p].self(s.kernel))
+		s.a = append(s.a, s.allA[p])
+		s.low = append(s.low, low)
+		s.high = append(s.high, high)
+		s.diagonal = append(s.diagonal, s.data.points[p].selfKernel(s.kernel))
 	}
 }
 
-func (s *solver) store() {
+func (s *solver) storeActive() {
 	for i, p := range s.active {
-		s.all[p] = s.a[i]
+		s.allA[p] = s.a[i]
 	}
 }
 
@@ -143,7 +159,8 @@ func (s *solver) extremes() (top, bottom float64, at int) {
 	top, bottom = math.Inf(-1), math.Inf(1)
 	for i, slope := range s.slope {
 		if slope > top && s.a[i] < s.high[i] {
-			top, at = slope, i
+			top = slope
+			at = i
 		}
 		if slope < bottom && s.a[i] > s.low[i] {
 			bottom = slope
@@ -156,36 +173,45 @@ func (s *solver) extremes() (top, bottom float64, at int) {
 func (s *solver) step(i int) bool {
 	top := s.slope[i]
 	n := len(s.active)
-	first, second := s.first[:n], s.second[:n]
-	s.index.kernel(first, &s.data.points[s.active[i]], nil, s.kernel)
+	rowI, rowJ := s.rowI[:n], s.rowJ[:n]
+	s.index.kernel(rowI, &s.data.points[s.active[i]], nil, s.kernel)
+
+	// The partner j is the one that promises the largest gain, bestGap² / bestCurvature.
 	const flat = 1e-12 // the curvature between two equal points
-	j, rise, curvature := -1, 0.0, 1.0
+	j := -1
+	bestGap := 0.0
+	bestCurvature := 1.0
 	for k, slope := range s.slope {
 		if gap := top - slope; gap > 0 && s.a[k] > s.low[k] {
-			if bend := s.self[i] + s.self[k] - 2*first[k] + flat; gap*gap*curvature > rise*rise*bend {
-				j, rise, curvature = k, gap, max(bend, flat)
+			curvature := s.diagonal[i] + s.diagonal[k] - 2*rowI[k] + flat
+			if gap*gap*bestCurvature > bestGap*bestGap*curvature {
+				j = k
+				bestGap = gap
+				bestCurvature = max(curvature, flat)
 			}
 		}
 	}
 	if j < 0 {
 		return false
 	}
-	s.index.kernel(second, &s.data.points[s.active[j]], nil, s.kernel)
-	up, down := s.high[i]-s.a[i], s.a[j]-s.low[j]
-	move := min(rise/curvature, up, down)
-	if s.a[i]+move == s.a[i] && s.a[j]-move == s.a[j] && move < min(up, down) {
+	s.index.kernel(rowJ, &s.data.points[s.active[j]], nil, s.kernel)
+
+	roomUp := s.high[i] - s.a[i]
+	roomDown := s.a[j] - s.low[j]
+	move := min(bestGap/bestCurvature, roomUp, roomDown)
+	if s.a[i]+move == s.a[i] && s.a[j]-move == s.a[j] && move < min(roomUp, roomDown) {
 		return false
 	}
 	s.a[i] += move
 	s.a[j] -= move
-	if move == up { // exactly, whatever the rounding
+	if move == roomUp { // exactly, whatever the rounding
 		s.a[i] = s.high[i]
 	}
-	if move == down {
+	if move == roomDown {
 		s.a[j] = s.low[j]
 	}
-	floats.AddScaled(s.slope, -move, first)
-	floats.AddScaled(s.slope, move, second)
+	floats.AddScaled(s.slope, -move, rowI)
+	floats.AddScaled(s.slope, move, rowJ)
 	return true
 }
 
@@ -195,25 +221,31 @@ func (s *solver) shrink() {
 	var kept []int
 	var slopes []float64
 	for i, slope := range s.slope {
-		if idle := s.a[i] == s.low[i] && slope < bottom || s.a[i] == s.high[i] && slope > top; !idle {
-			kept, slopes = append(kept, s.active[i]), append(slopes, slope)
+		idle := s.a[i] == s.low[i] && slope < bottom || s.a[i] == s.high[i] && slope > top
+		if !idle {
+			kept = append(kept, s.active[i])
+			slopes = append(slopes, slope)
 		}
 	}
 	if 10*len(kept) < 9*len(s.active) {
-		s.store()
+		s.storeActive()
 		s.activate(kept, slopes, s.data.index(kept))
 	}
 }
 
 // machine takes the bias from the points on the margin, whose slopes equal it.
 func (s *solver) machine(top, bottom float64) machine {
-	m, sum, free := machine{bias: (top + bottom) / 2}, 0.0, 0
+	m := machine{bias: (top + bottom) / 2}
+	sum := 0.0
+	free := 0 // how many a are strictly between their bounds
 	for i, a := range s.a {
 		if a != 0 {
-			m.support, m.coefficients = append(m.support, s.active[i]), append(m.coefficients, a)
+			m.support = append(m.support, s.active[i])
+			m.coefficients = append(m.coefficients, a)
 		}
 		if s.low[i] < a && a < s.high[i] {
-			sum, free = sum+s.slope[i], free+1
+			sum += s.slope[i]
+			free++
 		}
 	}
 	if free > 0 {

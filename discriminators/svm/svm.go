@@ -27,13 +27,13 @@ var Plugin = sdk.Discriminator[svm]{
 }
 
 type svm struct {
-	Window    int     `toml:"window" default:"1" min:"0" max:"10" help:"how many words on each side give their features, and on the left their labels"`
+	Window    int     `toml:"window" default:"1" min:"0" max:"10" help:"the context on each side, in words: their features are used, and the labels of those on the left"`
 	C         float64 `toml:"c" default:"0.1" min:"1e-9" help:"the penalty on a training word within the margin"`
-	Degree    int     `toml:"degree" default:"2" min:"1" max:"6" help:"d of the kernel (gamma·x·y + 1)^d"`
-	Gamma     float64 `toml:"gamma" default:"1" min:"1e-9" max:"1000" help:"the lower it is, the less the kernel's higher powers count"`
+	Degree    int     `toml:"degree" default:"2" min:"1" max:"6" help:"the degree d of the polynomial kernel (gamma·x·y + 1)^d"`
+	Gamma     float64 `toml:"gamma" default:"1" min:"1e-9" max:"1000" help:"the kernel's gamma; the lower it is, the less combinations of features count"`
 	Tolerance float64 `toml:"tolerance" default:"0.001" min:"1e-9" max:"1" help:"how far from optimal training may stop, as LIBSVM's -e"`
 
-	labels int // how many the types have
+	labels int // the number of B-I-O labels
 	model  model
 }
 
@@ -47,25 +47,10 @@ func (d *svm) Fit(ctx context.Context, setting core.Setting, set *core.TrainingS
 	if err != nil {
 		return err
 	}
-	var vectors []vector
-	var gold []core.Label
-	first := 0
-	for _, s := range set.Sentences {
-		for t, label := range s.Labels {
-			if !s.Ignores(t) {
-				vectors = append(vectors, w.vector(vector{}, first, len(s.Tokens), s.Labels[:t]))
-				gold = append(gold, label)
-			}
-		}
-		first += len(s.Tokens)
-	}
-	count := map[core.Label]int{core.Outside: 0}
-	for _, label := range gold {
-		count[label]++
-	}
-	// The commonest labels take longest, so they start first.
-	labels := slices.SortedFunc(maps.Keys(count), func(a, b core.Label) int { return cmp.Or(count[b]-count[a], int(a-b)) })
-	data, machines := newDataset(vectors), make([]machine, len(labels))
+	vectors, gold := w.examples(set.Sentences)
+	labels := commonestFirst(gold) // these take longest, so they start first
+	data := newDataset(vectors)
+	machines := make([]machine, len(labels))
 	group, solving := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var done atomic.Int32
@@ -75,10 +60,13 @@ func (d *svm) Fit(ctx context.Context, setting core.Setting, set *core.TrainingS
 			for j := range gold {
 				positive[j] = gold[j] == label
 			}
-			if machines[i], err = solve(solving, data, positive, d.kernel(), d.C, d.Tolerance); err == nil {
-				core.Say(ctx, "SVM %d of %d, for %s: %d support vectors", done.Add(1), len(labels), setting.Types.Name(label), len(machines[i].support))
+			machines[i], err = solve(solving, data, positive, d.kernel(), d.C, d.Tolerance)
+			if err != nil {
+				return err
 			}
-			return err
+			core.Say(ctx, "SVM %d of %d, for %s: %d support vectors",
+				done.Add(1), len(labels), setting.Types.Name(label), len(machines[i].support))
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -87,6 +75,17 @@ func (d *svm) Fit(ctx context.Context, setting core.Setting, set *core.TrainingS
 	d.model = newModel(vectors, labels, machines)
 	d.model.prepare()
 	return nil
+}
+
+// commonestFirst returns the distinct labels, and always O, from the most frequent to the least.
+func commonestFirst(gold []core.Label) []core.Label {
+	count := map[core.Label]int{core.Outside: 0}
+	for _, label := range gold {
+		count[label]++
+	}
+	return slices.SortedFunc(maps.Keys(count), func(a, b core.Label) int {
+		return cmp.Or(count[b]-count[a], int(a-b))
+	})
 }
 
 func (d *svm) Save(_ context.Context, dir string) error {
@@ -107,14 +106,16 @@ func (d *svm) Label(_ context.Context, batch *core.Batch, blocks []*core.Block) 
 	if err != nil {
 		return nil, err
 	}
-	predictions, first := make([]core.Prediction, batch.Words()), 0
+	predictions := make([]core.Prediction, batch.Words())
+	first := 0
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, s := range batch.Sentences {
 		start := first
 		first += len(s.Tokens)
 		group.Go(func() error {
-			decide, previous := d.model.decider(d.kernel()), core.Outside
+			decide := d.model.decider(d.kernel())
+			previous := core.Outside
 			var given []core.Label
 			var x vector
 			for t := range s.Tokens {
@@ -132,12 +133,15 @@ func (d *svm) Label(_ context.Context, batch *core.Batch, blocks []*core.Block) 
 // choose returns the label with the highest decision value, of those that may follow
 // previous. Its score is its share in their softmax, which is not a calibrated probability.
 func (d *svm) choose(decisions []float64, previous core.Label) core.Prediction {
-	best, top, sum := core.Outside, math.Inf(-1), 0.0
+	best := core.Outside
+	top := math.Inf(-1)
 	for i, value := range decisions {
 		if label := core.Label(d.model.labels[i]); label.MayFollow(previous) && value > top {
-			best, top = label, value
+			best = label
+			top = value
 		}
 	}
+	sum := 0.0
 	for i, value := range decisions {
 		if core.Label(d.model.labels[i]).MayFollow(previous) {
 			sum += math.Exp(2 * (value - top))

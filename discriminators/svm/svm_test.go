@@ -26,7 +26,8 @@ type reference struct {
 func (r *reference) block(from, to int) []*core.Block {
 	b := &core.Block{Width: r.Width}
 	for i := from; i < to; i++ {
-		b.Columns, b.Values = append(b.Columns, r.Columns[i]...), append(b.Values, r.Values[i]...)
+		b.Columns = append(b.Columns, r.Columns[i]...)
+		b.Values = append(b.Values, r.Values[i]...)
 		b.Ends = append(b.Ends, int32(len(b.Values)))
 	}
 	return []*core.Block{b}
@@ -40,8 +41,14 @@ func fitted(t *testing.T, options map[string]any, set *core.TrainingSet) *svm {
 	if err != nil {
 		t.Fatal(err)
 	}
-	setting, dir := core.Setting{Types: core.Types{"A", "B"}}, t.TempDir()
-	if err := errors.Join(first.Fit(t.Context(), setting, set), first.Save(t.Context(), dir), second.Load(t.Context(), setting, dir)); err != nil {
+	setting := core.Setting{Types: core.Types{"A", "B"}}
+	dir := t.TempDir()
+	err = errors.Join(
+		first.Fit(t.Context(), setting, set),
+		first.Save(t.Context(), dir),
+		second.Load(t.Context(), setting, dir),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return second
@@ -64,8 +71,10 @@ func decisionsEqual(t *testing.T, r *reference) {
 	}
 	w, _ := newWindows(r.block(n, len(r.Columns)), 0, 5)
 	for _, c := range r.Cases {
-		d := fitted(t, map[string]any{"window": 0, "degree": c.Degree, "c": c.C, "gamma": c.Gamma, "tolerance": 1e-7}, &core.TrainingSet{Sentences: []core.Sentence{s}, Blocks: r.block(0, n)})
-		decide, off := d.model.decider(d.kernel()), 0.0
+		options := map[string]any{"window": 0, "degree": c.Degree, "c": c.C, "gamma": c.Gamma, "tolerance": 1e-7}
+		d := fitted(t, options, &core.TrainingSet{Sentences: []core.Sentence{s}, Blocks: r.block(0, n)})
+		decide := d.model.decider(d.kernel())
+		off := 0.0
 		for row := range w.rows {
 			for i, got := range decide(w.vector(nil, row, 1, nil)) {
 				off = max(off, math.Abs(got-c.Decisions[core.Label(d.model.labels[i]).Type()][row]))
@@ -80,19 +89,27 @@ func decisionsEqual(t *testing.T, r *reference) {
 // Words 1 and 2 look alike. Only the words before them, and the labels given to those,
 // tell whether a trigger starts or goes on.
 func TestTheWindowAndEarlierLabelsDecide(t *testing.T) {
-	batch, block := &core.Batch{}, &core.Block{Width: 3, Pieces: []int32{}}
-	for words, labels := range map[string][]core.Label{"02222": {0, 1, 2, 2, 2}, "12222": {0, 3, 4, 4, 4}, "2222": {0, 0, 0, 0}} {
+	batch := &core.Batch{}
+	block := &core.Block{Width: 3, Pieces: []int32{}}
+	for words, labels := range map[string][]core.Label{
+		"02222": {0, 1, 2, 2, 2},
+		"12222": {0, 3, 4, 4, 4},
+		"2222":  {0, 0, 0, 0},
+	} {
 		batch.Sentences = append(batch.Sentences, core.Sentence{Tokens: make([]core.Token, len(words)), Labels: labels})
 		for _, word := range words {
 			row := make([]float32, 6) // two pieces
 			row[word-'0'] = 2
-			block.Values, block.Pieces = append(block.Values, row...), append(block.Pieces, 2)
+			block.Values = append(block.Values, row...)
+			block.Pieces = append(block.Pieces, 2)
 		}
 	}
 	blocks := []*core.Block{block.Pooled()}
-	got, err := fitted(t, map[string]any{"c": 10.0}, &core.TrainingSet{Sentences: batch.Sentences, Blocks: blocks}).Label(t.Context(), batch, blocks)
+	d := fitted(t, map[string]any{"c": 10.0}, &core.TrainingSet{Sentences: batch.Sentences, Blocks: blocks})
+	got, err := d.Label(t.Context(), batch, blocks)
 	want := slices.Concat(batch.Sentences[0].Labels, batch.Sentences[1].Labels, batch.Sentences[2].Labels)
-	if err != nil || !slices.EqualFunc(got, want, func(p core.Prediction, l core.Label) bool { return p.Label == l && p.Score > 0.5 }) {
+	confidentlyRight := func(p core.Prediction, l core.Label) bool { return p.Label == l && p.Score > 0.5 }
+	if err != nil || !slices.EqualFunc(got, want, confidentlyRight) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }

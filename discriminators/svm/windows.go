@@ -37,7 +37,8 @@ func newWindows(blocks []*core.Block, reach, labels int) (*windows, error) {
 		}
 		w.columns += b.Width
 	}
-	if w.width = w.columns + labels + 1; (2*reach+1)*w.width > math.MaxInt32 {
+	w.width = w.columns + labels + 1
+	if (2*reach+1)*w.width > math.MaxInt32 {
 		return nil, errors.New("the window has more than 2³¹ features; make it narrower")
 	}
 	for word, row := range w.rows {
@@ -63,6 +64,7 @@ func appendRow(x vector, b *core.Block, word int, first int32) vector {
 	return x
 }
 
+// merge sorts a row by feature, and adds up the values of any feature that it repeats.
 func merge(row vector) vector {
 	slices.SortStableFunc(row, func(a, b entry) int { return cmp.Compare(a.feature, b.feature) })
 	merged := row[:0]
@@ -76,12 +78,28 @@ func merge(row vector) vector {
 	return merged
 }
 
-// vector writes over x the vector of the word that follows the given labels, in a
-// sentence of so many words that starts at row first.
+// examples returns the vector and the gold label of each word that is not ignored.
+func (w *windows) examples(sentences []core.Sentence) (vectors []vector, gold []core.Label) {
+	first := 0
+	for _, s := range sentences {
+		for t, label := range s.Labels {
+			if !s.Ignores(t) {
+				vectors = append(vectors, w.vector(vector{}, first, len(s.Tokens), s.Labels[:t]))
+				gold = append(gold, label)
+			}
+		}
+		first += len(s.Tokens)
+	}
+	return vectors, gold
+}
+
+// vector returns the vector of the word that follows the given labels, reusing the memory of x.
+// The sentence starts at row first, and words is its length.
 func (w *windows) vector(x vector, first, words int, given []core.Label) vector {
 	x = x[:0]
 	for place := range 2*w.reach + 1 {
-		t, base := len(given)+place-w.reach, int32(place*w.width)
+		t := len(given) + place - w.reach
+		base := int32(place * w.width)
 		if t < 0 || t >= words {
 			x = append(x, entry{base + int32(w.width) - 1, 1})
 			continue

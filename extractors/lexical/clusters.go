@@ -16,7 +16,8 @@ func verbsAndObjects(texts ...[]core.Sentence) (pairs [][2]string, err error) {
 			return nil, err
 		}
 		for i := range s.Tokens {
-			if object := p.firstConjunct(i); p.isNoun(i) && p.relation[object] == "dobj" && p.isVerb(p.head[object]) {
+			object := p.firstConjunct(i)
+			if p.isNoun(i) && p.relation[object] == "dobj" && p.isVerb(p.head[object]) {
 				pairs = append(pairs, [2]string{p.lemma[p.head[object]], p.lemma[i]})
 			}
 		}
@@ -33,7 +34,8 @@ type side struct {
 
 func (s *side) id(word string) int {
 	if _, ok := s.ids[word]; !ok {
-		s.ids[word], s.partners = len(s.ids), append(s.partners, nil)
+		s.ids[word] = len(s.ids)
+		s.partners = append(s.partners, nil)
 	}
 	return s.ids[word]
 }
@@ -43,37 +45,50 @@ func (s *side) id(word string) int {
 // Modha (2003). It moves one word at a time, which on counts this sparse gets stuck less
 // than moving all at once, and keeps the best of a few starts.
 func cocluster(pairs [][2]string, k int, seed uint64) (verbs, nouns map[string]int) {
-	const starts, rounds = 3, 20
-	sides := [2]*side{{ids: map[string]int{}}, {ids: map[string]int{}}}
+	const (
+		restarts  = 3
+		maxRounds = 20
+	)
+	verbSide := &side{ids: map[string]int{}}
+	nounSide := &side{ids: map[string]int{}}
 	for _, pair := range pairs {
-		verb, noun := sides[0].id(pair[0]), sides[1].id(pair[1])
-		sides[0].partners[verb], sides[1].partners[noun] = append(sides[0].partners[verb], noun), append(sides[1].partners[noun], verb)
+		verb := verbSide.id(pair[0])
+		noun := nounSide.id(pair[1])
+		verbSide.partners[verb] = append(verbSide.partners[verb], noun)
+		nounSide.partners[noun] = append(nounSide.partners[noun], verb)
 	}
-	entropy := make([]float64, len(pairs)+1) // n log n
-	for n := 1; n < len(entropy); n++ {
-		entropy[n] = float64(n) * math.Log(float64(n))
+	nLogN := make([]float64, len(pairs)+1)
+	for n := 1; n < len(nLogN); n++ {
+		nLogN[n] = float64(n) * math.Log(float64(n))
 	}
-	random, best, result := rand.New(rand.NewPCG(seed, 0)), math.Inf(-1), [2]map[string]int{}
-	for range starts {
-		for _, s := range sides {
-			s.cluster = random.Perm(len(s.ids))
-			for i := range s.cluster {
-				s.cluster[i] %= k
-			}
-		}
+	random := rand.New(rand.NewPCG(seed, 0))
+	best := math.Inf(-1)
+	for range restarts {
+		verbSide.assignAtRandom(random, k)
+		nounSide.assignAtRandom(random, k)
 		information := math.Inf(-1)
-		for range rounds {
-			sides[0].reassign(sides[1], k, entropy)
+		for range maxRounds {
 			before := information
-			if information = sides[1].reassign(sides[0], k, entropy); information <= before {
+			verbSide.reassign(nounSide, k, nLogN)
+			information = nounSide.reassign(verbSide, k, nLogN)
+			if information <= before {
 				break
 			}
 		}
 		if information > best {
-			best, result = information, [2]map[string]int{sides[0].clusters(), sides[1].clusters()}
+			best = information
+			verbs = verbSide.clusters()
+			nouns = nounSide.clusters()
 		}
 	}
-	return result[0], result[1]
+	return verbs, nouns
+}
+
+func (s *side) assignAtRandom(random *rand.Rand, k int) {
+	s.cluster = random.Perm(len(s.ids))
+	for i := range s.cluster {
+		s.cluster[i] %= k
+	}
 }
 
 func (s *side) clusters() map[string]int {
@@ -86,9 +101,12 @@ func (s *side) clusters() map[string]int {
 
 // reassign moves each word to the cluster that most raises the mutual information of the
 // two sides' clusters. It returns that information, up to constants.
-func (s *side) reassign(other *side, k int, entropy []float64) (information float64) {
-	joint, own, others := make([]int, k*k), make([]int, k), make([]int, k)
-	move := func(word, by int) {
+func (s *side) reassign(other *side, k int, nLogN []float64) (information float64) {
+	// These count the pairs: by both clusters, by this side's, and by the other side's.
+	joint := make([]int, k*k)
+	own := make([]int, k)
+	others := make([]int, k)
+	addPairs := func(word, by int) {
 		for _, partner := range s.partners[word] {
 			joint[s.cluster[word]*k+other.cluster[partner]] += by
 			own[s.cluster[word]] += by
@@ -96,35 +114,38 @@ func (s *side) reassign(other *side, k int, entropy []float64) (information floa
 		}
 	}
 	for word := range s.cluster {
-		move(word, 1)
+		addPairs(word, 1)
 	}
-	times := make([]int, k)
+	times := make([]int, k) // how many of a word's partners are in each of the other side's clusters
 	for word, partners := range s.partners {
-		move(word, -1)
-		var met []int
+		addPairs(word, -1)
+		var met []int // the clusters with times above zero
 		for _, partner := range partners {
-			if times[other.cluster[partner]]++; times[other.cluster[partner]] == 1 {
-				met = append(met, other.cluster[partner])
+			d := other.cluster[partner]
+			times[d]++
+			if times[d] == 1 {
+				met = append(met, d)
 			}
 		}
-		most := math.Inf(-1)
+		bestGain := math.Inf(-1)
 		for c := range k {
-			gain := entropy[own[c]] - entropy[own[c]+len(partners)]
+			gain := nLogN[own[c]] - nLogN[own[c]+len(partners)]
 			for _, d := range met {
-				gain += entropy[joint[c*k+d]+times[d]] - entropy[joint[c*k+d]]
+				gain += nLogN[joint[c*k+d]+times[d]] - nLogN[joint[c*k+d]]
 			}
-			if gain > most {
-				most, s.cluster[word] = gain, c
+			if gain > bestGain {
+				bestGain = gain
+				s.cluster[word] = c
 			}
 		}
-		move(word, 1)
+		addPairs(word, 1)
 		clear(times)
 	}
 	for _, n := range joint {
-		information += entropy[n]
+		information += nLogN[n]
 	}
 	for c := range k {
-		information -= entropy[own[c]] + entropy[others[c]]
+		information -= nLogN[own[c]] + nLogN[others[c]]
 	}
 	return information
 }

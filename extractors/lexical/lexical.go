@@ -20,19 +20,19 @@ var Plugin = sdk.Semantic[lexical]{
 }
 
 type lexical struct {
-	Text          bool `toml:"text" default:"true" help:"the word"`
-	Neighbours    int  `toml:"neighbours" default:"2" min:"0" max:"9" help:"with text: how many words on each side too"`
+	Text          bool `toml:"text" default:"true" help:"the word itself"`
+	Neighbours    int  `toml:"neighbours" default:"2" min:"0" max:"9" help:"with text: also use this many words on each side"`
 	Lowercase     bool `toml:"lowercase" default:"true" help:"put text and affixes in lower case"`
 	Affix         bool `toml:"affix" default:"true" help:"the first and last characters, and the nominalisation suffix"`
-	ShortestAffix int  `toml:"shortest_affix" default:"2" min:"1" max:"4" help:"with affix: they have from this many characters to four"`
+	ShortestAffix int  `toml:"shortest_affix" default:"2" min:"1" max:"4" help:"with affix: the length of the shortest prefix and suffix, in characters; the longest have 4"`
 	Shape         bool `toml:"shape" default:"true" help:"the pattern of capitals, small letters and digits"`
 
 	Morphology bool `toml:"morphology" needs:"tag" help:"the stem and the root verb, from WordNet"`
-	RootVerb   bool `toml:"root_verb" default:"true" help:"with morphology: false leaves only the stem"`
+	RootVerb   bool `toml:"root_verb" default:"true" help:"with morphology: include the root verb; if false, only the stem is used"`
 	WordClass  bool `toml:"word_class" needs:"tag,lemma,head,dependency" help:"the part of speech, the chunk and the word cluster"`
 	Clusters   int  `toml:"clusters" default:"64" min:"0" max:"1024" help:"with word_class: how many clusters of verbs, and of nouns; 0 for none"`
 	Governing  bool `toml:"governing" needs:"tag,lemma,head,dependency" help:"the light verb, and the determiner types of the word's phrase and of its subject"`
-	Determiner bool `toml:"determiner" default:"true" help:"with governing: false leaves out the determiner type of the word's own phrase"`
+	Determiner bool `toml:"determiner" default:"true" help:"with governing: include the determiner type of the word's own phrase"`
 	Temporal   bool `toml:"temporal" needs:"tag,lemma,head,dependency,time" help:"the time chunk, the temporal preposition and the modifying time expression"`
 	Negation   bool `toml:"negation" needs:"tag,lemma,head,dependency" help:"the negative particle that modifies the word"`
 	WordNet    bool `toml:"wordnet" help:"which of the chosen WordNet roots the word falls under"`
@@ -40,18 +40,18 @@ type lexical struct {
 
 	WordNetFolder string `toml:"wordnet_folder" path:"folder" help:"WordNet 3's database files; if empty, they are found or installed"`
 
-	learnt learnt
+	state state
 }
 
-// learnt is what a model keeps, so that it needs no WordNet.
-type learnt struct {
+// state is what a model keeps, so that it needs no WordNet.
+type state struct {
 	Lexicon *wordnet.Lexicon `json:"lexicon,omitempty"`
 	// Verbs and Nouns give lemmas their clusters.
 	Verbs map[string]int `json:"verbs,omitempty"`
 	Nouns map[string]int `json:"nouns,omitempty"`
 }
 
-const learntFile = "lexicon.json"
+const stateFile = "lexicon.json"
 
 func (x *lexical) usesWordNet() bool { return x.Morphology || x.WordNet }
 
@@ -72,8 +72,9 @@ func (x *lexical) Fit(ctx context.Context, setting core.Setting, set *core.Train
 		if err != nil {
 			return err
 		}
-		x.learnt.Verbs, x.learnt.Nouns = cocluster(pairs, x.Clusters, setting.Seed)
-		core.Say(ctx, "clustered %d verbs and %d nouns, from %d direct objects", len(x.learnt.Verbs), len(x.learnt.Nouns), len(pairs))
+		x.state.Verbs, x.state.Nouns = cocluster(pairs, x.Clusters, setting.Seed)
+		core.Say(ctx, "clustered %d verbs and %d nouns, from %d direct objects",
+			len(x.state.Verbs), len(x.state.Nouns), len(pairs))
 	}
 	if !x.usesWordNet() {
 		return nil
@@ -82,41 +83,48 @@ func (x *lexical) Fit(ctx context.Context, setting core.Setting, set *core.Train
 	if err != nil {
 		return err
 	}
-	if x.learnt.Lexicon = db.Lexicon; x.WordNet {
-		counts := map[string]wordnet.Count{}
-		for _, s := range set.Sentences {
-			for i, token := range s.Tokens {
-				if s.Ignores(i) {
-					continue
-				}
-				c := counts[token.Text]
-				c.All++
-				if s.Labels[i] != core.Outside {
-					c.Events++
-				}
-				counts[token.Text] = c
-			}
-		}
-		db.ChooseRoots(counts, x.Roots)
+	x.state.Lexicon = db.Lexicon
+	if x.WordNet {
+		db.ChooseRoots(countEvents(set.Sentences), x.Roots)
 		core.Say(ctx, "the WordNet roots are %s", strings.Join(db.Roots, ", "))
 	}
 	return nil
 }
 
+// countEvents counts how often each word occurs, and how often in a trigger.
+func countEvents(sentences []core.Sentence) map[string]wordnet.Count {
+	counts := map[string]wordnet.Count{}
+	for _, s := range sentences {
+		for i, token := range s.Tokens {
+			if s.Ignores(i) {
+				continue
+			}
+			c := counts[token.Text]
+			c.All++
+			if s.Labels[i] != core.Outside {
+				c.Events++
+			}
+			counts[token.Text] = c
+		}
+	}
+	return counts
+}
+
 func (x *lexical) Save(_ context.Context, dir string) error {
-	return sdk.SaveJSON(filepath.Join(dir, learntFile), x.learnt)
+	return sdk.SaveJSON(filepath.Join(dir, stateFile), x.state)
 }
 
 func (x *lexical) Load(_ context.Context, _ core.Setting, dir string) error {
-	return sdk.LoadJSON(filepath.Join(dir, learntFile), &x.learnt)
+	return sdk.LoadJSON(filepath.Join(dir, stateFile), &x.state)
 }
 
 func (x *lexical) Extract(_ context.Context, s sdk.Sentence, out *sdk.Features) error {
 	x.surface(s, out)
 	for i, token := range s.Tokens {
 		if x.Morphology {
-			stem, verb := x.learnt.Lexicon.Stem(token.Text, s.Layers[core.LayerTag][i])
-			if out.Set(i, "stem", stem); x.RootVerb {
+			stem, verb := x.state.Lexicon.Stem(token.Text, s.Layers[core.LayerTag][i])
+			out.Set(i, "stem", stem)
+			if x.RootVerb {
 				setIfAny(out, i, "root_verb", verb)
 			}
 		}
@@ -138,15 +146,16 @@ func (x *lexical) syntax(p *parse, i int, out *sdk.Features) {
 	if x.WordClass {
 		out.Set(i, "tag", p.tag[i])
 		out.Set(i, "chunk", p.chunk(i))
-		if cluster, ok := x.learnt.Verbs[p.lemma[i]]; ok && p.isVerb(i) {
+		if cluster, ok := x.state.Verbs[p.lemma[i]]; ok && p.isVerb(i) {
 			out.Set(i, "verb_cluster", strconv.Itoa(cluster))
-		} else if cluster, ok := x.learnt.Nouns[p.lemma[i]]; ok && p.isNoun(i) {
+		} else if cluster, ok := x.state.Nouns[p.lemma[i]]; ok && p.isNoun(i) {
 			out.Set(i, "noun_cluster", strconv.Itoa(cluster))
 		}
 	}
 	if x.Governing {
 		setIfAny(out, i, "light_verb", p.lightVerb(i))
-		if setIfAny(out, i, "subject_determiner", p.subjectDeterminer(i)); x.Determiner {
+		setIfAny(out, i, "subject_determiner", p.subjectDeterminer(i))
+		if x.Determiner {
 			setIfAny(out, i, "determiner", p.determiner(i))
 		}
 	}

@@ -20,32 +20,62 @@ type example struct {
 
 // The first seven are from Bethard and Martin (2006).
 var examples = []example{
-	{"They/PRP/they/2/nsubj may/MD/may/2/aux be/VB/be/2/ROOT ready/JJ/ready/2/acomp", map[string]string{"ready": "light_verb=be", "may": "chunk=B-VP", "be": "chunk=I-VP"}},
-	{"We/PRP/we/1/nsubj make/VBP/make/1/ROOT an/DT/an/3/det offer/NN/offer/1/dobj", map[string]string{"offer": "light_verb=make determiner=an chunk=I-NP", "We": "!light_verb=make"}},
-	{"It/PRP/it/1/nsubj cost/VBD/cost/1/ROOT a/DT/a/3/quantmod million/CD/million/4/nummod dollars/NNS/dollar/1/dobj", map[string]string{"dollars": "determiner=CARDINAL", "a": "chunk=B-NP"}},
-	{"Bush/NNP/bush/3/poss 's/POS/'s/0/case real/JJ/real/3/amod objectives/NNS/objective/4/nsubj changed/VBD/change/4/ROOT", map[string]string{"objectives": "determiner=GENITIVE", "'s": "chunk=I-NP"}},
-	{"Cats/NNS/cat/1/nsubj have/VBP/have/1/ROOT fur/NN/fur/1/dobj", map[string]string{"have": "subject_determiner=BARE_PLURAL", "fur": "determiner=BARE_SINGULAR"}},
-	{"The/DT/the/1/det cat/NN/cat/2/nsubj has/VBZ/have/2/ROOT fur/NN/fur/2/dobj", map[string]string{"has": "subject_determiner=the"}},
 	{
-		"He/PRP/he/1/nsubj ran/VBD/run/1/ROOT the/DT/the/3/det race/NN/race/1/dobj in/IN/in/1/prep an/DT/an/6/det/B hour/NN/hour/4/pobj/I",
-		map[string]string{"ran": "time_modifier=in time_chunk=O", "in": "chunk=B-PP", "an": "time_chunk=B", "hour": "time_chunk=I"},
+		"They/PRP/they/2/nsubj may/MD/may/2/aux be/VB/be/2/ROOT ready/JJ/ready/2/acomp",
+		map[string]string{"ready": "light_verb=be", "may": "chunk=B-VP", "be": "chunk=I-VP"},
 	},
 	{
-		"Smith/NNP/smith/3/nsubj did/VBD/do/3/aux not/RB/not/3/neg resign/VB/resign/3/ROOT yesterday/NN/yesterday/3/npadvmod/B after/IN/after/3/prep the/DT/the/7/det investigations/NNS/investigation/5/pobj",
+		"We/PRP/we/1/nsubj make/VBP/make/1/ROOT an/DT/an/3/det offer/NN/offer/1/dobj",
+		map[string]string{"offer": "light_verb=make determiner=an chunk=I-NP", "We": "!light_verb=make"},
+	},
+	{
+		"It/PRP/it/1/nsubj cost/VBD/cost/1/ROOT a/DT/a/3/quantmod million/CD/million/4/nummod " +
+			"dollars/NNS/dollar/1/dobj",
+		map[string]string{"dollars": "determiner=CARDINAL", "a": "chunk=B-NP"},
+	},
+	{
+		"Bush/NNP/bush/3/poss 's/POS/'s/0/case real/JJ/real/3/amod " +
+			"objectives/NNS/objective/4/nsubj changed/VBD/change/4/ROOT",
+		map[string]string{"objectives": "determiner=GENITIVE", "'s": "chunk=I-NP"},
+	},
+	{
+		"Cats/NNS/cat/1/nsubj have/VBP/have/1/ROOT fur/NN/fur/1/dobj",
+		map[string]string{"have": "subject_determiner=BARE_PLURAL", "fur": "determiner=BARE_SINGULAR"},
+	},
+	{
+		"The/DT/the/1/det cat/NN/cat/2/nsubj has/VBZ/have/2/ROOT fur/NN/fur/2/dobj",
+		map[string]string{"has": "subject_determiner=the"},
+	},
+	{
+		"He/PRP/he/1/nsubj ran/VBD/run/1/ROOT the/DT/the/3/det race/NN/race/1/dobj " +
+			"in/IN/in/1/prep an/DT/an/6/det/B hour/NN/hour/4/pobj/I",
 		map[string]string{
-			"resign":         "negation=not time_modifier=ADVERBIAL subject_determiner=PROPER_NOUN tag=VB !temporal_preposition=after",
+			"ran": "time_modifier=in time_chunk=O", "in": "chunk=B-PP",
+			"an": "time_chunk=B", "hour": "time_chunk=I",
+		},
+	},
+	{
+		"Smith/NNP/smith/3/nsubj did/VBD/do/3/aux not/RB/not/3/neg resign/VB/resign/3/ROOT " +
+			"yesterday/NN/yesterday/3/npadvmod/B after/IN/after/3/prep " +
+			"the/DT/the/7/det investigations/NNS/investigation/5/pobj",
+		map[string]string{
+			"resign": "negation=not time_modifier=ADVERBIAL subject_determiner=PROPER_NOUN " +
+				"tag=VB !temporal_preposition=after",
 			"investigations": "temporal_preposition=after nominalisation=ion prefix3=inv suffix4=ions",
 		},
 	},
 }
 
 func (e example) sentence() core.Sentence {
-	s, at := core.Sentence{Layers: core.Layers{}}, 0
+	s := core.Sentence{Layers: core.Layers{}}
+	layers := []string{core.LayerTag, core.LayerLemma, core.LayerHead, core.LayerDependency, core.LayerTime}
+	at := 0
 	for word := range strings.FieldsSeq(e.parsed) {
 		parts := strings.Split(word+"/O", "/")
 		s.Tokens = append(s.Tokens, core.Token{Text: parts[0], Span: core.Span{Start: at, End: at + len(parts[0])}})
-		s.Labels, at = append(s.Labels, core.Outside), at+len(parts[0])+1
-		for i, layer := range []string{core.LayerTag, core.LayerLemma, core.LayerHead, core.LayerDependency, core.LayerTime} {
+		s.Labels = append(s.Labels, core.Outside)
+		at += len(parts[0]) + 1
+		for i, layer := range layers {
 			s.Layers[layer] = append(s.Layers[layer], parts[i+1])
 		}
 	}
@@ -91,7 +121,8 @@ func TestFeaturesOfGivenParses(t *testing.T) {
 func TestSurfaceFeatures(t *testing.T) {
 	s := core.Sentence{Tokens: []core.Token{{Text: "Éts"}, {Text: "COVID-19s"}}}
 	features, _ := sdk.FeaturesOf(t.Context(), configured(t), s)
-	const want = "prefix2=ét prefix3=éts prefix4=éts shape=Xx suffix2=ts suffix3=éts suffix4=éts word+1=covid-19s word+2= word-1= word-2= word=éts"
+	const want = "prefix2=ét prefix3=éts prefix4=éts shape=Xx suffix2=ts suffix3=éts suffix4=éts " +
+		"word+1=covid-19s word+2= word-1= word-2= word=éts"
 	if got := strings.Join(slices.Sorted(maps.Keys(features[0])), " "); got != want || features[1]["shape=X-dx"] != 1 {
 		t.Errorf("got %s and %v", got, features[1])
 	}

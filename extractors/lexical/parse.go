@@ -23,33 +23,55 @@ func among(value string, set ...string) bool { return slices.Contains(set, value
 func newParse(s core.Sentence) (*parse, error) {
 	n := len(s.Tokens)
 	p := &parse{
-		tag: s.Layers[core.LayerTag], lemma: s.Layers[core.LayerLemma], relation: s.Layers[core.LayerDependency], time: s.Layers[core.LayerTime],
-		head: make([]int, n), children: make([][]int, n), phrase: make([]int, n),
+		tag:      s.Layers[core.LayerTag],
+		lemma:    s.Layers[core.LayerLemma],
+		relation: s.Layers[core.LayerDependency],
+		time:     s.Layers[core.LayerTime],
+		head:     make([]int, n),
+		children: make([][]int, n),
+		phrase:   make([]int, n),
 	}
 	for i, value := range s.Layers[core.LayerHead] {
 		head, err := strconv.Atoi(value)
 		if err != nil || head < 0 || head >= n {
-			return nil, fmt.Errorf("the annotator gave %q the head %q, in a sentence of %d words", s.Tokens[i].Text, value, n)
+			return nil, fmt.Errorf("the annotator gave %q the head %q, in a sentence of %d words",
+				s.Tokens[i].Text, value, n)
 		}
-		if p.head[i] = head; head != i {
+		p.head[i] = head
+		if head != i {
 			p.children[head] = append(p.children[head], i)
 		}
 	}
 	// A chunk is a noun or a verb with the unbroken run of its modifiers to the left.
 	for i := n - 1; i >= 0; i-- {
 		p.phrase[i] = i
-		if h := p.head[i]; h > i && p.phrase[h] == p.phrase[i+1] {
-			owner := p.phrase[h]
-			nominal := p.isNominal(owner) && (h != owner || among(p.relation[i], "det", "predet", "amod", "compound", "nummod", "nmod", "poss", "quantmod", "advmod") || p.tag[i] == "HYPH")
-			verbal := p.isVerb(owner) && among(p.relation[i], "aux", "auxpass", "neg", "advmod") && !strings.HasPrefix(p.tag[i], "W")
-			if nominal || verbal {
-				p.phrase[i] = owner
-			}
-		} else if i+1 < n && among(p.relation[i], "case", "goeswith") && p.head[h] > i && p.phrase[p.head[h]] == p.phrase[i+1] && p.isNominal(p.phrase[i+1]) {
-			p.phrase[i] = p.phrase[i+1] // the 's of a possessor
+		if i+1 < n && p.joinsNextChunk(i) {
+			p.phrase[i] = p.phrase[i+1]
 		}
 	}
 	return p, nil
+}
+
+// The relations by which a word belongs to the chunk of its head.
+var (
+	nounModifiers = []string{"det", "predet", "amod", "compound", "nummod", "nmod", "poss", "quantmod", "advmod"}
+	verbModifiers = []string{"aux", "auxpass", "neg", "advmod"}
+)
+
+// joinsNextChunk reports whether word i belongs to the chunk of the word after it.
+// The words to its right must have their phrases.
+func (p *parse) joinsNextChunk(i int) bool {
+	head := p.head[i]
+	owner := p.phrase[i+1]
+	if head > i && p.phrase[head] == owner {
+		modifiesNoun := head != owner || among(p.relation[i], nounModifiers...) || p.tag[i] == "HYPH"
+		modifiesVerb := among(p.relation[i], verbModifiers...) && !strings.HasPrefix(p.tag[i], "W")
+		return p.isNominal(owner) && modifiesNoun || p.isVerb(owner) && modifiesVerb
+	}
+	// The 's of a possessor joins the chunk of what is possessed.
+	possessed := p.head[head]
+	isMarker := among(p.relation[i], "case", "goeswith")
+	return isMarker && possessed > i && p.phrase[possessed] == owner && p.isNominal(owner)
 }
 
 func (p *parse) isNoun(i int) bool { return strings.HasPrefix(p.tag[i], "NN") }
@@ -78,7 +100,8 @@ func (p *parse) firstConjunct(i int) int {
 
 // chunk returns a B-I-O label over noun, verb and prepositional phrases.
 func (p *parse) chunk(i int) string {
-	kind, owner := "NP", p.phrase[i]
+	kind := "NP"
+	owner := p.phrase[i]
 	switch {
 	case p.isVerb(owner):
 		kind = "VP"

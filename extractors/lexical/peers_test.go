@@ -38,7 +38,8 @@ func TestFeaturesOfSpacysParses(t *testing.T) {
 	}
 	// Evoke splits "didn't" and "U.S." in ways that spaCy was not trained on.
 	raw := segment.Sentences(core.Document{Text: "The U.S. Army's generals didn't resign."})[0]
-	example{want: map[string]string{"resign": "negation=not subject_determiner=GENITIVE", "didn": "tag=VBD"}}.check(t, configured(t, syntactic...), annotated(raw))
+	e := example{want: map[string]string{"resign": "negation=not subject_determiner=GENITIVE", "didn": "tag=VBD"}}
+	e.check(t, configured(t, syntactic...), annotated(raw))
 }
 
 func TestFeaturesFromWordNet(t *testing.T) {
@@ -49,18 +50,26 @@ func TestFeaturesFromWordNet(t *testing.T) {
 	if err := x.Fit(t.Context(), core.Setting{}, &core.TrainingSet{Sentences: []core.Sentence{s}}); err != nil {
 		t.Fatal(err)
 	}
-	roots := x.learnt.Lexicon.Roots
+	roots := x.state.Lexicon.Roots
 	work := slices.IndexFunc(roots, func(root string) bool { return strings.HasPrefix(root, "work.n") })
 	if len(roots) != 10 || work < 0 {
 		t.Fatalf("the roots are %v", roots)
 	}
-	e.want = map[string]string{"investigations": "stem=investigation root_verb=investigate under=" + roots[work], "did": "stem=do !under=" + roots[work]}
+	e.want = map[string]string{
+		"investigations": "stem=investigation root_verb=investigate under=" + roots[work],
+		"did":            "stem=do !under=" + roots[work],
+	}
 	e.check(t, x, s)
 	for word, want := range map[string]string{
-		"ran/VBD": "run run", "hoped/VBD": "hope hope", "stopped/VBN": "stop stop", "Women/NNS": "woman ", "loss/NN": "loss ", "destruction/NN": "destruction destroy",
+		"ran/VBD":        "run run",
+		"hoped/VBD":      "hope hope",
+		"stopped/VBN":    "stop stop",
+		"Women/NNS":      "woman ",
+		"loss/NN":        "loss ",
+		"destruction/NN": "destruction destroy",
 	} {
 		word, tag, _ := strings.Cut(word, "/")
-		if stem, verb := x.learnt.Lexicon.Stem(word, tag); stem+" "+verb != want {
+		if stem, verb := x.state.Lexicon.Stem(word, tag); stem+" "+verb != want {
 			t.Errorf("%s gives %q and %q, want %q", word, stem, verb, want)
 		}
 	}

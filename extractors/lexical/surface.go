@@ -20,7 +20,8 @@ func (x *lexical) surface(s sdk.Sentence, out *sdk.Features) {
 	for i, token := range s.Tokens {
 		out.Reuse(i, token.Text, func() { x.spelling(i, token.Text, out) })
 	}
-	for d, last := 1, len(s.Tokens)-1; d <= x.Neighbours && x.Text; d++ {
+	last := len(s.Tokens) - 1
+	for d := 1; d <= x.Neighbours && x.Text; d++ {
 		for i := range min(d, last+1) { // these have no neighbour so far away
 			out.Set(i, beforeKeys[d], "")
 			out.Set(last-i, afterKeys[d], "")
@@ -42,13 +43,16 @@ func (x *lexical) spelling(i int, text string, out *sdk.Features) {
 		}
 	}
 	if x.Affix {
-		end, start := 0, len(word)
+		prefixEnd := 0
+		suffixStart := len(word)
 		for n := 1; n < len(prefixKeys); n++ { // a shorter word is its own affix
-			_, first := utf8.DecodeRuneInString(word[end:])
-			_, last := utf8.DecodeLastRuneInString(word[:start])
-			if end, start = end+first, start-last; n >= x.ShortestAffix {
-				out.Set(i, prefixKeys[n], word[:end])
-				out.Set(i, suffixKeys[n], word[start:])
+			_, size := utf8.DecodeRuneInString(word[prefixEnd:])
+			prefixEnd += size
+			_, size = utf8.DecodeLastRuneInString(word[:suffixStart])
+			suffixStart -= size
+			if n >= x.ShortestAffix {
+				out.Set(i, prefixKeys[n], word[:prefixEnd])
+				out.Set(i, suffixKeys[n], word[suffixStart:])
 			}
 		}
 		setIfAny(out, i, "nominalisation", nominalisation(word))
@@ -57,7 +61,7 @@ func (x *lexical) spelling(i int, text string, out *sdk.Features) {
 		out.Set(i, "shape", shape(text))
 	}
 	if x.WordNet {
-		for root := range x.learnt.Lexicon.RootsOf(text) {
+		for root := range x.state.Lexicon.RootsOf(text) {
 			out.Set(i, "under", root)
 		}
 	}
@@ -76,7 +80,8 @@ func nominalisation(word string) string {
 
 // shape writes X for a run of capitals, x for small letters and d for digits: "Xx", "X-d".
 func shape(word string) string {
-	pattern, last := make([]byte, 0, 16), rune(0)
+	pattern := make([]byte, 0, 16)
+	var last rune
 	for _, r := range word {
 		switch {
 		case unicode.IsUpper(r):
@@ -87,7 +92,8 @@ func shape(word string) string {
 			r = 'd'
 		}
 		if r != last {
-			pattern, last = utf8.AppendRune(pattern, r), r
+			pattern = utf8.AppendRune(pattern, r)
+			last = r
 		}
 	}
 	return string(pattern)

@@ -12,7 +12,9 @@ func (p *parse) lightVerb(i int) string {
 	if auxiliary := p.child(i, "aux", "auxpass"); isLight(auxiliary) {
 		return p.lemma[auxiliary]
 	}
-	if i = p.firstConjunct(i); among(p.relation[i], "acomp", "attr", "dobj", "dative", "oprd", "xcomp", "ccomp") && isLight(p.head[i]) {
+	i = p.firstConjunct(i)
+	isComplement := among(p.relation[i], "acomp", "attr", "dobj", "dative", "oprd", "xcomp", "ccomp")
+	if isComplement && isLight(p.head[i]) {
 		return p.lemma[p.head[i]]
 	}
 	return ""
@@ -58,11 +60,12 @@ func (p *parse) temporalPreposition(i int) string {
 	if among(p.relation[i], "pobj", "pcomp") {
 		governor = p.head[i]
 	}
-	if governor < 0 {
+	switch {
+	case governor < 0:
 		return ""
-	} else if p.lemma[governor] == "follow" && p.tag[governor] == "VBG" {
+	case p.lemma[governor] == "follow" && p.tag[governor] == "VBG":
 		return "following"
-	} else if among(p.lemma[governor], "after", "before", "during", "following", "since", "till", "until", "while") {
+	case among(p.lemma[governor], "after", "before", "during", "following", "since", "till", "until", "while"):
 		return p.lemma[governor]
 	}
 	return ""
@@ -77,7 +80,8 @@ func (p *parse) timeModifier(i int) string {
 	for _, c := range p.children[i] {
 		if object := p.child(c, "pobj"); p.relation[c] == "prep" && object >= 0 && p.time[object] != "O" {
 			return p.lemma[c]
-		} else if p.time[c] != "O" && among(p.relation[c], "npadvmod", "advmod", "nmod", "compound", "amod", "poss") {
+		}
+		if p.time[c] != "O" && among(p.relation[c], "npadvmod", "advmod", "nmod", "compound", "amod", "poss") {
 			return "ADVERBIAL"
 		}
 	}
@@ -87,7 +91,8 @@ func (p *parse) timeModifier(i int) string {
 // negation returns the negative particle or determiner that modifies the word.
 func (p *parse) negation(i int) string {
 	for _, c := range p.children[i] {
-		if p.relation[c] == "neg" || among(p.relation[c], "det", "advmod", "preconj") && among(p.lemma[c], "no", "not", "never", "neither") {
+		mayNegate := among(p.relation[c], "det", "advmod", "preconj")
+		if p.relation[c] == "neg" || mayNegate && among(p.lemma[c], "no", "not", "never", "neither") {
 			return p.lemma[c]
 		}
 	}

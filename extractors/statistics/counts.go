@@ -25,7 +25,7 @@ type counts struct {
 
 type wordInDocument struct{ word, document int }
 
-// A tally is short, since most words have one type.
+// A tally lists pairs of a type and its count. It is short, since most words have one type.
 type tally [][2]int
 
 func (t tally) plus(eventType, times int) tally {
@@ -47,15 +47,15 @@ func tallyOf(byLabel map[core.Label]int) (t tally) {
 
 // addTo adds a multiple of each type's count to a row, and returns the sum of what it added.
 func (t tally) addTo(row []float32, multiple float32) float32 {
-	for _, times := range t {
-		row[times[0]] += multiple * float32(times[1])
+	for _, pair := range t {
+		row[pair[0]] += multiple * float32(pair[1])
 	}
 	return multiple * float32(t.total())
 }
 
 func (t tally) total() (n int) {
-	for _, times := range t {
-		n += times[1]
+	for _, pair := range t {
+		n += pair[1]
 	}
 	return n
 }

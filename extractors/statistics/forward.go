@@ -12,7 +12,7 @@ func (x *statistics) Extract(_ context.Context, batch *core.Batch) (*core.Block,
 	if x.Features == "prior" {
 		return x.extractPrior(batch), nil
 	}
-	byWordAlone := x.others == nil && x.counts.Phrases.Counts == nil
+	byWordAlone := x.unseenVectors == nil && x.counts.Phrases.Counts == nil
 	if batch.Training || !byWordAlone || len(batch.Sentences) == 0 || batch.Sentences[0].Labels != nil {
 		return x.compute(batch)
 	}
@@ -39,7 +39,8 @@ func (x *statistics) compute(batch *core.Batch) (*core.Block, error) {
 			projected := x.wordVectors(words).Linear(x.m1, torch.Tensor{}) // Eq. (4)
 			if batch.Training {
 				projected = projected.Dropout(x.Dropout)
-				out.Loss = fsmlc(projected, x.u, torch.FromFloats(words.targets, W, K).To(x.Device)).Scale(x.Beta / float64(W))
+				targets := torch.FromFloats(words.targets, W, K).To(x.Device)
+				out.Loss = fsmlc(projected, x.u, targets).Scale(x.Beta / float64(W))
 			}
 			if x.Features == "fused" {
 				out.Rows = fuse(out.Rows, projected, x.m2)
@@ -57,14 +58,14 @@ func (x *statistics) compute(batch *core.Batch) (*core.Block, error) {
 // wordVectors returns e [W, D], with zeros for a word that has no vector.
 func (x *statistics) wordVectors(words *batchCounts) torch.Tensor {
 	e := x.vectors.Rows(torch.FromInts(words.ids).To(x.Device))
-	if x.others == nil {
+	if x.unseenVectors == nil {
 		return e
 	}
 	D := x.counts.Dimension
 	unseen := make([]float32, len(words.ids)*D)
 	for i, id := range words.ids {
 		if id == len(x.counts.Words) {
-			x.others.vector(words.text[i], unseen[i*D:(i+1)*D])
+			x.unseenVectors.vector(words.text[i], unseen[i*D:(i+1)*D])
 		}
 	}
 	return e.Add(torch.FromFloats(unseen, len(words.ids), D).To(x.Device))

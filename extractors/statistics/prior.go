@@ -24,13 +24,13 @@ type prior struct {
 // A grouping sorts words into groups, and holds for each the sum of its words' shares of each type.
 type grouping struct {
 	key func(word string) string
-	// doubt is how many words the estimate of the broader groups is worth.
-	doubt float64
-	sums  map[string][]float32
+	// pseudoCount is the weight, in words, of the broader groups' estimate in this one's.
+	pseudoCount float64
+	sums        map[string][]float32
 }
 
-// wordDoubt is how many of a word's own occurrences the estimate of its groups is worth.
-const wordDoubt = 2
+// wordPseudoCount is the weight, in occurrences, of the groups' estimate in a word's own.
+const wordPseudoCount = 2
 
 // stem is a word's first five characters. That serves as well as an English stemmer, and needs no language.
 func stem(word string) string {
@@ -54,20 +54,27 @@ func ending(word string) string {
 
 func newPrior(c *counts) *prior {
 	p := &prior{
-		counts: c, all: make([]float64, c.Types), base: make([]float64, c.Types),
-		groupings: []grouping{{ending, 5, map[string][]float32{}}, {stem, 2, map[string][]float32{}}},
+		counts: c,
+		all:    make([]float64, c.Types),
+		base:   make([]float64, c.Types),
+		groupings: []grouping{
+			{key: ending, pseudoCount: 5, sums: map[string][]float32{}},
+			{key: stem, pseudoCount: 2, sums: map[string][]float32{}},
+		},
 	}
 	for id, word := range c.Words {
 		n := float64(c.ByType[id].total())
-		for _, t := range c.ByType[id] {
-			p.all[t[0]] += float64(t[1]) / n
-			p.base[t[0]] += float64(t[1])
+		for _, pair := range c.ByType[id] {
+			eventType := pair[0]
+			times := float64(pair[1])
+			p.all[eventType] += times / n
+			p.base[eventType] += times
 			for _, g := range p.groupings {
 				key := g.key(word)
 				if g.sums[key] == nil {
 					g.sums[key] = make([]float32, c.Types)
 				}
-				g.sums[key][t[0]] += float32(float64(t[1]) / n)
+				g.sums[key][eventType] += float32(times / n)
 			}
 		}
 	}
@@ -90,25 +97,27 @@ func toShares(counts []float64) {
 func (p *prior) scores(words *batchCounts, weight, discount float64) []float32 {
 	K := p.counts.Types
 	scores := make([]float32, 0, len(words.text)*(2*K-1))
-	estimate, evidence := make([]float64, K), make([]float64, K)
-	smooth := func(doubt float64) {
-		floats.AddScaledTo(estimate, evidence, doubt, estimate)
+	estimate := make([]float64, K)
+	evidence := make([]float64, K)
+	smooth := func(pseudoCount float64) {
+		floats.AddScaledTo(estimate, evidence, pseudoCount, estimate)
 		floats.Scale(1/floats.Sum(estimate), estimate)
 	}
 	for i, word := range words.text {
 		shares := words.shares[i*K : (i+1)*K]
 		copy(estimate, p.all)
 		for _, g := range p.groupings {
-			p.ofGroup(g.sums[g.key(word)], words.ids[i], shares, evidence)
-			smooth(g.doubt)
+			p.groupEvidence(g.sums[g.key(word)], words.ids[i], shares, evidence)
+			smooth(g.pseudoCount)
 		}
 		for k, share := range shares {
 			evidence[k] = float64(share * words.totals[i])
 		}
-		smooth(wordDoubt)
-		for k, chance := range estimate {
-			score := float32(weight * (math.Log(chance) - discount*p.base[k]))
-			if scores = append(scores, score); k != core.Outside.Type() {
+		smooth(wordPseudoCount)
+		for k, probability := range estimate {
+			score := float32(weight * (math.Log(probability) - discount*p.base[k]))
+			scores = append(scores, score)
+			if k != core.Outside.Type() { // B and I
 				scores = append(scores, score)
 			}
 		}
@@ -116,9 +125,9 @@ func (p *prior) scores(words *batchCounts, weight, discount float64) []float32 {
 	return scores
 }
 
-// ofGroup writes the sums of a word's group. The word's own part of them is replaced by
+// groupEvidence writes the sums of a word's group. The word's own part of them is replaced by
 // shares, which in training leave out its document.
-func (p *prior) ofGroup(sums []float32, id int, shares []float32, into []float64) {
+func (p *prior) groupEvidence(sums []float32, id int, shares []float32, into []float64) {
 	clear(into)
 	for k, sum := range sums {
 		into[k] = float64(sum) + float64(shares[k])

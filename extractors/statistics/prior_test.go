@@ -20,14 +20,16 @@ func sentence(document int, text string) core.Sentence {
 		if strings.HasSuffix(word, "*") {
 			label = core.Begin(1)
 		}
-		s.Tokens, s.Labels = append(s.Tokens, core.Token{Text: strings.TrimSuffix(word, "*")}), append(s.Labels, label)
+		s.Tokens = append(s.Tokens, core.Token{Text: strings.TrimSuffix(word, "*")})
+		s.Labels = append(s.Labels, label)
 	}
 	return s
 }
 
 func fitPrior(t *testing.T, sentences ...core.Sentence) *statistics {
 	t.Helper()
-	x, err := sdk.Configure[statistics](map[string]any{"features": "prior", "lowercase": true, "prior_weight": 0.5, "prior_discount": 0.0})
+	options := map[string]any{"features": "prior", "lowercase": true, "prior_weight": 0.5, "prior_discount": 0.0}
+	x, err := sdk.Configure[statistics](options)
 	if err == nil {
 		err = x.Fit(t.Context(), core.Setting{Types: core.Types{"A"}}, &core.TrainingSet{Sentences: sentences})
 	}
@@ -59,11 +61,15 @@ func TestThePriorBacksOffFromTheWordToItsStemItsEndingAndAllWords(t *testing.T) 
 	x := fitPrior(t, sentence(0, "the the the Attacked* attacks* убийство*"), sentence(1, "attacks attacks attacks"))
 	// The four words are triggers 0, 1, 1/4 and 1 of the time, and two of them start with "attac".
 	const (
-		all           = (2.25 + 0.5) / (4 + 1)
-		ked, cks, the = (1 + 5*all) / (1 + 5), (0.25 + 5*all) / (1 + 5), 5 * all / (1 + 5)
+		all = (2.25 + 0.5) / (4 + 1)
+		// The estimates for three endings.
+		ked = (1 + 5*all) / (1 + 5)
+		cks = (0.25 + 5*all) / (1 + 5)
+		the = 5 * all / (1 + 5)
 	)
 	attac := func(ending float64) float64 { return (1.25 + 2*ending) / (2 + 2) }
-	wantChances(t, x, unlabelled("ATTACKS attacked attacking"), (1+2*attac(cks))/(4+2), (1+2*attac(ked))/(1+2), attac(all))
+	wantChances(t, x, unlabelled("ATTACKS attacked attacking"),
+		(1+2*attac(cks))/(4+2), (1+2*attac(ked))/(1+2), attac(all))
 	wantChances(t, x, unlabelled("kicked atta a the"), ked, all, all, 2*(2*the/(1+2))/(3+2))
 	wantChances(t, x, unlabelled("убийца убийства родство"), all, (1+2*all)/(1+2), ked)
 }
@@ -85,10 +91,12 @@ func TestAnUpdateReachesThePrior(t *testing.T) {
 
 func TestTheDiscountFavoursRareTypes(t *testing.T) {
 	x := fitPrior(t, sentence(0, "the the the attack*"))
-	x.PriorWeight, x.Discount = 2, 0.25
+	x.PriorWeight = 2
+	x.Discount = 0.25
 	block, err := x.Extract(t.Context(), &core.Batch{Sentences: []core.Sentence{unlabelled("unseen")}})
 	// Half of the distinct words are triggers, but only (1 + ½) / (4 + 1) of the running ones.
-	if want := 2 * 0.25 * math.Log(0.7/0.3); err != nil || math.Abs(float64(block.Values[1]-block.Values[0])-want) > 1e-6 {
+	want := 2 * 0.25 * math.Log(0.7/0.3)
+	if err != nil || math.Abs(float64(block.Values[1]-block.Values[0])-want) > 1e-6 {
 		t.Errorf("got %v and %v, want a lead of %v", block, err, want)
 	}
 }

@@ -26,12 +26,13 @@ func (x *statistics) openSource(ctx context.Context) (source, error) {
 		}
 		return readEmbeddings(ctx, checkpoint)
 	}
-	if x.usesOthers() {
+	if x.usesUnseenVectors() {
 		return readVectors(ctx, x.Vectors, func(string) bool { return true })
 	}
 	wanted := map[string]bool{}
 	for _, word := range x.counts.Words {
-		wanted[word], wanted[strings.ToLower(word)] = true, true
+		wanted[word] = true
+		wanted[strings.ToLower(word)] = true
 	}
 	return readVectors(ctx, x.Vectors, func(word string) bool { return wanted[word] })
 }

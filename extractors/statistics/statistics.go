@@ -23,40 +23,40 @@ var Plugin = sdk.Statistical[statistics]{
 }
 
 type statistics struct {
-	Features     string  `toml:"features" default:"fused" choices:"fused,direct,indirect,vector,prior" help:"Eq. (6); the counts f~ alone; the projected vector e~ alone; the plain word vector; or no features, but the counts as a prior on the output"`
-	PriorWeight  float64 `toml:"prior_weight" default:"0.35" min:"0" max:"100" help:"of a prior: the power that it is raised to"`
-	Discount     float64 `toml:"prior_discount" default:"0.3" min:"0" max:"1" help:"of a prior: it is first divided by this power of the type's share of all words; more finds more triggers"`
-	Counts       string  `toml:"training_counts" default:"other_documents" choices:"other_documents,all" help:"in training, count a word without its own document, or as the paper does"`
+	Features     string  `toml:"features" default:"fused" choices:"fused,direct,indirect,vector,prior" help:"what it gives: direct is the word's relative frequency for each type (f~), indirect its projected vector (e~), fused both (Eq. 6), vector its plain word vector, and prior a prior on the discriminator's output in place of features"`
+	PriorWeight  float64 `toml:"prior_weight" default:"0.35" min:"0" max:"100" help:"with a prior: the weight of its log-probabilities, which are added to the logits"`
+	Discount     float64 `toml:"prior_discount" default:"0.3" min:"0" max:"1" help:"with a prior: it is divided by the type's overall frequency raised to this power; higher values find more triggers"`
+	Counts       string  `toml:"training_counts" default:"other_documents" choices:"other_documents,all" help:"which counts a word gets in training: those from the other documents, or those from all, as in the paper"`
 	Lowercase    bool    `toml:"lowercase" help:"count words without regard to case"`
 	Rescale      bool    `toml:"rescale" default:"true" help:"weaken the features of rare words, by Eq. (7)"`
 	TrustedCount float64 `toml:"trusted_count" default:"4" min:"1" help:"c of Eq. (7): how often a word must occur to count in full"`
-	Beta         float64 `toml:"beta" default:"1" min:"0" help:"the weight of the FSMLC loss, Eq. (5)"`
-	Width        int     `toml:"width" default:"300" min:"1" max:"8192" help:"the width of e~"`
-	Dropout      float64 `toml:"dropout" default:"0.5" min:"0" max:"0.95" help:"dropout on e~"`
+	Beta         float64 `toml:"beta" default:"1" min:"0" help:"the weight of the auxiliary loss that predicts a word's types from its vector: FSMLC, Eq. (5)"`
+	Width        int     `toml:"width" default:"300" min:"1" max:"8192" help:"the width of the projected word vector e~"`
+	Dropout      float64 `toml:"dropout" default:"0.5" min:"0" max:"0.95" help:"dropout on the projected word vector e~"`
 	Vectors      string  `toml:"vectors" path:"file" help:"word vectors, in a GloVe or word2vec text file; if empty, the input embeddings of model"`
 	Model        string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" follows:"encoder" help:"the encoder whose input embeddings stand in for vectors; the pipeline's encoder, if it has one"`
-	TuneVectors  bool    `toml:"tune_vectors" help:"learn the vectors of the training words too"`
+	TuneVectors  bool    `toml:"tune_vectors" help:"fine-tune the vectors of the training words"`
 
 	learn.Extractor
 	counts *counts
 	// vectors is [words + 1, D] for the words of counts, with a last row of zeros.
 	vectors torch.Tensor
-	// others gives the vectors of words that training never saw. It is nil if Eq. (7)
+	// unseenVectors gives the vectors of words that training never saw. It is nil if Eq. (7)
 	// makes their features zero anyway.
-	others    source
-	m1, m2, u torch.Tensor
-	prior     *prior // nil until it is needed, and after an update
-	pages     map[int]*core.Block
+	unseenVectors source
+	m1, m2, u     torch.Tensor
+	prior         *prior              // nil until it is needed, and after an update
+	pages         map[int]*core.Block // cached rows, by page; see lookUpRows
 }
 
 const (
-	countsFile   = "counts.json"
-	othersFolder = "vectors"
+	countsFile    = "counts.json"
+	vectorsFolder = "vectors"
 )
 
 func (x *statistics) usesVectors() bool { return x.Features != "direct" && x.Features != "prior" }
 func (x *statistics) projects() bool    { return x.Features == "fused" || x.Features == "indirect" }
-func (x *statistics) usesOthers() bool {
+func (x *statistics) usesUnseenVectors() bool {
 	return x.Features == "vector" || x.usesVectors() && !x.Rescale
 }
 
@@ -81,7 +81,8 @@ func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.Tr
 	x.counts = count(set.Sentences, len(setting.Types)+1, x.Lowercase, x.Counts == "other_documents")
 	if !x.usesVectors() {
 		if x.Vectors != "" {
-			core.Say(ctx, `leaving out %s, since features = %q uses no word vectors; "fused" does`, x.Vectors, x.Features)
+			core.Say(ctx, `leaving out %s, since features = %q uses no word vectors; "fused" does`,
+				x.Vectors, x.Features)
 		}
 		return x.beginWithoutWeights(ctx, setting)
 	}
@@ -89,8 +90,8 @@ func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.Tr
 	if err != nil {
 		return err
 	}
-	if x.usesOthers() {
-		x.others = source
+	if x.usesUnseenVectors() {
+		x.unseenVectors = source
 	}
 	x.counts.Dimension = source.width()
 	vectors, found := lookUp(source, x.counts.Words)
@@ -98,7 +99,9 @@ func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.Tr
 		core.Say(ctx, "%s has vectors for %d of the %d training words", x.Vectors, found, len(x.counts.Words))
 	}
 	return x.Begin(ctx, setting, func() {
-		x.addWeights(torch.Cat(0, torch.FromFloats(vectors, len(x.counts.Words), source.width()), torch.Zeros(1, source.width())))
+		seen := torch.FromFloats(vectors, len(x.counts.Words), source.width())
+		unseen := torch.Zeros(1, source.width())
+		x.addWeights(torch.Cat(0, seen, unseen))
 	})
 }
 
@@ -109,7 +112,9 @@ func (x *statistics) addWeights(vectors torch.Tensor) {
 		role = learn.Plain
 	}
 	x.vectors = x.Add("vectors", role, vectors)
-	K, D, E := x.counts.Types, x.counts.Dimension, x.Width
+	K := x.counts.Types
+	D := x.counts.Dimension
+	E := x.Width
 	if x.projects() {
 		x.m1 = x.Add("M1", learn.Decaying, torch.Call("eye.m", E, D))
 		x.u = x.Add("U~", learn.Temporary, torch.Normal(0.02, K, E))
@@ -120,8 +125,8 @@ func (x *statistics) addWeights(vectors torch.Tensor) {
 }
 
 func (x *statistics) Save(_ context.Context, dir string) error {
-	if x.others != nil {
-		if err := x.others.save(filepath.Join(dir, othersFolder)); err != nil {
+	if x.unseenVectors != nil {
+		if err := x.unseenVectors.save(filepath.Join(dir, vectorsFolder)); err != nil {
 			return err
 		}
 	}
@@ -132,7 +137,8 @@ func (x *statistics) Save(_ context.Context, dir string) error {
 }
 
 func (x *statistics) Load(ctx context.Context, setting core.Setting, dir string) (err error) {
-	x.Light, x.counts = true, &counts{}
+	x.Light = true
+	x.counts = &counts{}
 	if err := sdk.LoadJSON(filepath.Join(dir, countsFile), x.counts); err != nil {
 		return err
 	}
@@ -140,12 +146,13 @@ func (x *statistics) Load(ctx context.Context, setting core.Setting, dir string)
 	if !x.usesVectors() {
 		return x.beginWithoutWeights(ctx, setting)
 	}
-	if x.usesOthers() {
-		if x.others, err = x.loadSource(ctx, filepath.Join(dir, othersFolder)); err != nil {
+	if x.usesUnseenVectors() {
+		if x.unseenVectors, err = x.loadSource(ctx, filepath.Join(dir, vectorsFolder)); err != nil {
 			return err
 		}
 	}
-	if err := x.Begin(ctx, setting, func() { x.addWeights(torch.Zeros(len(x.counts.Words)+1, x.counts.Dimension)) }); err != nil {
+	addWeights := func() { x.addWeights(torch.Zeros(len(x.counts.Words)+1, x.counts.Dimension)) }
+	if err := x.Begin(ctx, setting, addWeights); err != nil {
 		return err
 	}
 	return x.LoadWeights(dir)

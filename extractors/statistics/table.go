@@ -25,9 +25,12 @@ func (x *statistics) lookUpRows(batch *core.Batch) (*core.Block, error) {
 				return nil, err
 			}
 			if block.Width == 0 {
-				block.Width, block.Values = page.Width, make([]float32, 0, page.Width*batch.Words())
+				block.Width = page.Width
+				block.Values = make([]float32, 0, page.Width*batch.Words())
 			}
-			block.Values, block.Known = append(block.Values, page.Values[id%pageWords*page.Width:][:page.Width]...), append(block.Known, seen)
+			row := page.Values[id%pageWords*page.Width:][:page.Width]
+			block.Values = append(block.Values, row...)
+			block.Known = append(block.Known, seen)
 		}
 	}
 	return block, nil

@@ -14,7 +14,8 @@ func (x *statistics) Testify(_ context.Context, words []string, _ []int32) (t co
 		return t, nil
 	}
 	for _, word := range words {
-		counts, n := make([]int, x.counts.Types), 0
+		counts := make([]int, x.counts.Types)
+		n := 0
 		if id, seen := x.counts.ids[x.counts.key(word)]; seen {
 			for _, tally := range x.counts.ByType[id] {
 				counts[tally[0]] = tally[1]
@@ -23,11 +24,12 @@ func (x *statistics) Testify(_ context.Context, words []string, _ []int32) (t co
 		}
 		weight := min(1, float64(n))
 		if x.Features == "prior" {
-			weight = float64(n) / float64(n+wordDoubt)
+			weight = float64(n) / float64(n+wordPseudoCount)
 		} else if x.Rescale {
 			weight = min(1, float64(n)/x.TrustedCount)
 		}
-		t.Counts, t.Weights = append(t.Counts, counts), append(t.Weights, weight)
+		t.Counts = append(t.Counts, counts)
+		t.Weights = append(t.Weights, weight)
 	}
 	return t, nil
 }
@@ -36,14 +38,17 @@ func (x *statistics) Testify(_ context.Context, words []string, _ []int32) (t co
 func (x *statistics) Update(ctx context.Context, sentences []core.Sentence) (err error) {
 	old := len(x.counts.Words)
 	x.counts.add(sentences)
-	x.pages, x.prior = nil, nil
-	added, source := x.counts.Words[old:], x.others
+	x.pages = nil
+	x.prior = nil
+	added := x.counts.Words[old:]
 	if len(added) == 0 || !x.usesVectors() {
 		return nil
 	}
+	source := x.unseenVectors
 	if source == nil {
 		if source, err = x.openSource(ctx); err != nil {
-			return fmt.Errorf("new words need the vectors that it was trained with (if they have moved, set its option vectors or model): %w", err)
+			return fmt.Errorf("new words need the vectors that it was trained with "+
+				"(if they have moved, set its option vectors or model): %w", err)
 		}
 	}
 	D := x.counts.Dimension
@@ -53,6 +58,7 @@ func (x *statistics) Update(ctx context.Context, sentences []core.Sentence) (err
 	vectors, _ := lookUp(source, added)
 	return torch.Do(func() {
 		parts := x.vectors.Detach().Split(0, old, 1) // the last row is that of zeros
-		x.vectors = x.Replace("vectors", torch.Cat(0, parts[0], torch.FromFloats(vectors, len(added), D).To(x.Device), parts[1]))
+		newRows := torch.FromFloats(vectors, len(added), D).To(x.Device)
+		x.vectors = x.Replace("vectors", torch.Cat(0, parts[0], newRows, parts[1]))
 	})
 }

@@ -42,7 +42,8 @@ func (t *wordTable) vector(word string, into []float32) bool {
 // readVectors reads the wanted words of a text file that has a word and its numbers on
 // each line. word2vec's first line, the count of words and the width, may come before.
 func readVectors(ctx context.Context, path string, wanted func(word string) bool) (source, error) {
-	const form = "want a GloVe or word2vec text file, not binary or compressed, with a word and its numbers on each line"
+	const form = "want a GloVe or word2vec text file, not binary or compressed, " +
+		"with a word and its numbers on each line"
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -52,7 +53,11 @@ func readVectors(ctx context.Context, path string, wanted func(word string) bool
 	lines.Buffer(nil, 1<<20)
 	t := &wordTable{Rows: map[string]int{}}
 	var fields []string
-	number, promised, read := 0, 0, 0
+	var (
+		number   int // of the line
+		promised int // vectors, by the header
+		read     int // vectors
+	)
 	for lines.Scan() && ctx.Err() == nil {
 		number++
 		fields = fields[:0]
@@ -63,7 +68,8 @@ func readVectors(ctx context.Context, path string, wanted func(word string) bool
 			continue
 		}
 		if t.Width == 0 {
-			if promised, t.Width = header(fields); t.Width > 0 {
+			promised, t.Width = header(fields)
+			if t.Width > 0 {
 				continue
 			}
 			t.Width = len(fields) - 1
@@ -72,7 +78,10 @@ func readVectors(ctx context.Context, path string, wanted func(word string) bool
 		cut := len(fields) - t.Width
 		if t.Width == 0 {
 			return nil, core.Faultf(path, number, "%s, parted by spaces", form)
-		} else if cut < 0 || cut == 0 && lines.Bytes()[0] != ' ' || cut > 1 && isVectorPart(fields[cut-1]) {
+		}
+		tooFew := cut < 0 || cut == 0 && lines.Bytes()[0] != ' '
+		tooMany := cut > 1 && isVectorPart(fields[cut-1])
+		if tooFew || tooMany {
 			return nil, core.Faultf(path, number, "the line has %d numbers, not %d; %s", len(fields)-1, t.Width, form)
 		}
 		word := strings.Join(fields[:cut], " ")
@@ -97,7 +106,8 @@ func readVectors(ctx context.Context, path string, wanted func(word string) bool
 	case read == 0:
 		return nil, core.Faultf(path, 0, "the file has no vectors; %s", form)
 	case read < promised:
-		return nil, core.Faultf(path, number, "the file ends after %d vectors, but its first line promises %d; get it again, or correct that line", read, promised)
+		return nil, core.Faultf(path, number, "the file ends after %d vectors, but its first line promises %d; "+
+			"get it again, or correct that line", read, promised)
 	}
 	return t, nil
 }
@@ -131,7 +141,8 @@ func (t *wordTable) save(dir string) error {
 		return err
 	}
 	return errors.Join(sdk.SaveJSON(filepath.Join(dir, wordsFile), t), torch.Do(func() {
-		torch.Save(filepath.Join(dir, valuesFile), map[string]torch.Tensor{"vectors": torch.FromFloats(t.values, len(t.values)/t.Width, t.Width)})
+		vectors := torch.FromFloats(t.values, len(t.values)/t.Width, t.Width)
+		torch.Save(filepath.Join(dir, valuesFile), map[string]torch.Tensor{"vectors": vectors})
 	}))
 }
 

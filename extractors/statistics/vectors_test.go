@@ -26,7 +26,8 @@ func TestVectorFilesAsTheyCome(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		if got, found := lookUp(s, []string{"the", "never", "Died"}); found != 2 || !slices.Equal(got, []float32{1, 2, 0, 0, 0.5, -1}) {
+		got, found := lookUp(s, []string{"the", "never", "Died"})
+		if found != 2 || !slices.Equal(got, []float32{1, 2, 0, 0, 0.5, -1}) {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -102,11 +103,18 @@ func (db *Database) addSynset(pos string, words *Words, fields []string) bool {
 	if err != nil || len(fields) < 1+4*int(pointers) {
 		return false
 	}
-	for p := fields[1 : 1+4*pointers]; len(p) > 0; p = p[4:] {
-		if p[0] == "@" || p[0] == "@i" {
-			s.hypernyms = append(s.hypernyms, p[2]+p[1])
-		} else if ends, err := strconv.ParseUint(p[3], 16, 16); err == nil && p[0] == "+" && p[2] == "v" && pos != "v" {
-			s.derivations = append(s.derivations, derivation{int(ends>>8) - 1, int(ends&0xff) - 1, p[2] + p[1]})
+	for pointer := range slices.Chunk(fields[1:1+4*pointers], 4) {
+		symbol := pointer[0]
+		targetPOS := pointer[2]
+		target := targetPOS + pointer[1]
+		if symbol == "@" || symbol == "@i" {
+			s.hypernyms = append(s.hypernyms, target)
+			continue
+		}
+		ends, err := strconv.ParseUint(pointer[3], 16, 16) // the two word numbers, a byte each
+		if err == nil && symbol == "+" && targetPOS == "v" && pos != "v" {
+			d := derivation{word: int(ends>>8) - 1, verb: int(ends&0xff) - 1, synset: target}
+			s.derivations = append(s.derivations, d)
 		}
 	}
 	db.synsets[key] = s

@@ -20,18 +20,18 @@ func (db *Database) ChooseRoots(words map[string]Count, n int) {
 		events += c.Events
 		above := map[string]bool{}
 		for _, lemma := range db.Nouns.lemmasOf(word, nounEndings) {
-			db.climb(db.senses["n"+lemma], above)
+			db.addAncestors(db.senses["n"+lemma], above)
 		}
 		for _, lemma := range db.Verbs.lemmasOf(word, verbEndings) {
-			db.climb(db.senses["v"+lemma], above)
+			db.addAncestors(db.senses["v"+lemma], above)
 		}
 		for key := range above {
 			under[key] = Count{under[key].All + c.All, under[key].Events + c.Events}
 		}
 	}
-	f := func(key string) float64 { return 2 * float64(under[key].Events) / float64(under[key].All+events) }
+	fMeasure := func(key string) float64 { return 2 * float64(under[key].Events) / float64(under[key].All+events) }
 	roots := slices.SortedFunc(maps.Keys(under), func(a, b string) int {
-		return cmp.Or(cmp.Compare(f(b), f(a)), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(fMeasure(b), fMeasure(a)), cmp.Compare(a, b))
 	})
 	roots = roots[:min(n, len(roots))]
 	for _, key := range roots {
@@ -40,7 +40,7 @@ func (db *Database) ChooseRoots(words map[string]Count, n int) {
 	for pos, part := range map[string]*Words{"n": &db.Nouns, "v": &db.Verbs} {
 		for lemma := range part.Lemmas {
 			above := map[string]bool{}
-			db.climb(db.senses[pos+lemma], above)
+			db.addAncestors(db.senses[pos+lemma], above)
 			for bit, key := range roots {
 				if above[key] {
 					part.Lemmas[lemma] |= 1 << bit
@@ -50,12 +50,12 @@ func (db *Database) ChooseRoots(words map[string]Count, n int) {
 	}
 }
 
-// climb adds synsets and all that are above them to a set.
-func (db *Database) climb(keys []string, above map[string]bool) {
+// addAncestors adds synsets and all their hypernyms to a set.
+func (db *Database) addAncestors(keys []string, above map[string]bool) {
 	for _, key := range keys {
 		if s := db.synsets[key]; s != nil && !above[key] {
 			above[key] = true
-			db.climb(s.hypernyms, above)
+			db.addAncestors(s.hypernyms, above)
 		}
 	}
 }
