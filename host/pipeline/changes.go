@@ -18,7 +18,7 @@ type Change struct {
 	File, Dir string
 	Line      int
 	// Shared marks a change that is meant for several pipelines. One that has no
-	// component of that name passes it over.
+	// component of that name ignores it.
 	Shared bool
 }
 
@@ -59,9 +59,9 @@ func (c *checker) changeFault(change Change, format string, args ...any) {
 	c.faults = append(c.faults, change.Fault(format, args...))
 }
 
-// change makes the changes, to tables with fixed names or to components. A component answers
+// applyChanges changes the tables with fixed names, and those of components. A component answers
 // to the name that it has in the file, and to the one that it has been given since.
-func (c *checker) change(fixed map[string]*table, components []*table, changes []Change) {
+func (c *checker) applyChanges(fixed map[string]*table, components []*table, changes []Change) {
 	targets := maps.Clone(fixed)
 	for _, change := range changes {
 		for _, t := range components {
@@ -70,14 +70,17 @@ func (c *checker) change(fixed map[string]*table, components []*table, changes [
 			}
 		}
 		names := slices.Sorted(maps.Keys(targets))
+		validNames := strings.Join(names, ", ")
 		_, text, assigns := strings.Cut(change.Assignment, "=")
 		name, key, dotted := strings.Cut(change.Key(), ".")
 		switch {
 		case !assigns || !dotted:
-			c.changeFault(change, "want NAME.KEY=VALUE, such as training.epochs=3\n  valid names: %s", strings.Join(names, ", "))
+			c.changeFault(change, "want NAME.KEY=VALUE, such as training.epochs=3\n  valid names: %s", validNames)
 		case change.Shared && fixed[name] == nil && (targets[name] == nil || targets[name].name() != name):
+		// The change is meant for another pipeline.
 		case targets[name] == nil:
-			c.changeFault(change, "the pipeline has nothing named %q%s\n  valid names: %s", name, core.Suggest(name, names), strings.Join(names, ", "))
+			c.changeFault(change, "the pipeline has nothing named %q%s\n  valid names: %s",
+				name, core.Suggest(name, names), validNames)
 		default:
 			text = strings.TrimSpace(text)
 			if len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' {

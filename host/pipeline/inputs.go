@@ -10,7 +10,7 @@ import (
 const inputKey = "input"
 
 // takeInput removes the key input from a table's values, and returns the names in it.
-// It may be a list or, as on the command line, names parted by commas.
+// It may be a list or, as on the command line, names separated by commas.
 func (c *checker) takeInput(t *table, values map[string]any) (names []string) {
 	value, given := values[inputKey]
 	if !given {
@@ -35,7 +35,8 @@ func (c *checker) takeInput(t *table, values map[string]any) (names []string) {
 
 // checkGraph checks that each component's input is extractors whose features it can use, with no cycle.
 func (c *checker) checkGraph(p *Pipeline, file *tables) {
-	components, tables := p.Components(), file.components()
+	components := p.Components()
+	tables := file.components()
 	if slices.ContainsFunc(components, func(c *Component) bool { return c.Plugin == "" }) {
 		return // the graph is not known
 	}
@@ -57,9 +58,11 @@ func (c *checker) checkGraph(p *Pipeline, file *tables) {
 			if component.Description.Accepts(source.Description.Gives) {
 				continue
 			}
-			blamed, key := tables[i], inputKey
+			blamed := tables[i]
+			key := inputKey
 			if component.Input == nil {
-				blamed, key = tables[slices.Index(components, source)], "plugin"
+				blamed = tables[slices.Index(components, source)]
+				key = "plugin"
 			}
 			c.keyFault(blamed, key, "%q gives %s features, but %q takes only %s",
 				source.Plugin, source.Description.Gives, component.Plugin, component.Description.Takes)
@@ -79,7 +82,8 @@ func (c *checker) checkInputNames(p *Pipeline, component *Component, t *table) {
 	_, given := t.values[inputKey]
 	switch {
 	case takes && len(valid) == 0:
-		c.keyFault(t, "plugin", "%q reads features, so it needs at least one [[extractor]] to give them", component.Plugin)
+		c.keyFault(t, "plugin", "%q reads features, so it needs at least one [[extractor]] to give them",
+			component.Plugin)
 		return
 	case component == &p.Discriminator:
 	case takes && !given:

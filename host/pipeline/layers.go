@@ -28,11 +28,13 @@ func (c *checker) checkLayers(p *Pipeline, tables []*table) {
 		return // what it would add is not known
 	}
 	var added []string
+	isAdded := func(layer string) bool { return slices.Contains(added, layer) }
 	for i, component := range p.Components() {
 		for _, n := range component.needs() {
-			missing := slices.DeleteFunc(slices.Clone(n.layers), func(layer string) bool { return slices.Contains(added, layer) })
+			missing := slices.DeleteFunc(slices.Clone(n.layers), isAdded)
 			if len(missing) > 0 {
-				c.keyFault(tables[i], n.key, "this reads layers that no annotator adds (%s)%s", strings.Join(missing, ", "), c.suggestAnnotator(missing[0]))
+				c.keyFault(tables[i], n.key, "this reads layers that no annotator adds (%s)%s",
+					strings.Join(missing, ", "), c.suggestAnnotator(missing[0]))
 			}
 		}
 		added = append(added, component.Description.Layers...)
@@ -56,8 +58,9 @@ func (p *Pipeline) dropUnusedAnnotators() {
 			read = append(read, n.layers...)
 		}
 	}
+	isRead := func(layer string) bool { return slices.Contains(read, layer) }
 	p.Annotators = slices.DeleteFunc(p.Annotators, func(a Component) bool {
-		unused := !slices.ContainsFunc(a.Description.Layers, func(layer string) bool { return slices.Contains(read, layer) })
+		unused := !slices.ContainsFunc(a.Description.Layers, isRead)
 		if unused {
 			p.Unused = append(p.Unused, a.Name)
 		}

@@ -34,7 +34,8 @@ func resolve(kind, dir, value string) (string, error) {
 	return value, nil
 }
 
-// WithPaths returns a copy in which each path that is set has been changed. The components must have their descriptions.
+// WithPaths returns a copy in which change has been applied to each path that is set.
+// The components must have their descriptions.
 func (p *Pipeline) WithPaths(change func(path string) string) *Pipeline {
 	p = p.Clone()
 	for _, c := range p.Components() {

@@ -40,18 +40,18 @@ type Component struct {
 
 // Training is a pipeline's [training] table.
 type Training struct {
-	Epochs       int     `toml:"epochs" json:"epochs" default:"0" min:"0" max:"100000" help:"the most passes over the training set; 0 to choose from 4 to 20 by its size"`
-	BatchSize    int     `toml:"batch_size" json:"batch_size" default:"16" min:"1" max:"100000" help:"sentences in a step"`
-	Accumulate   int     `toml:"accumulate" json:"accumulate" default:"1" min:"1" max:"100000" help:"take each step in so many parts, which needs less memory for the same gradient"`
-	LearningRate float64 `toml:"learning_rate" json:"learning_rate" default:"0" min:"0" max:"10" help:"Adam's learning rate at its peak; 0 for the rate that suits each component"`
-	Warmup       float64 `toml:"warmup" json:"warmup" default:"0.1" min:"0" max:"1" help:"the share of the epochs over which the rate rises from zero"`
-	Schedule     string  `toml:"schedule" json:"schedule" default:"linear" choices:"linear,constant" help:"after warm-up the rate falls to zero, or stays"`
-	WeightDecay  float64 `toml:"weight_decay" json:"weight_decay" default:"0" min:"0" max:"1" help:"decoupled decay of the weight matrices"`
-	Clip         float64 `toml:"clip" json:"clip" default:"1" min:"0" help:"the largest norm of all components' gradients together; 0 for no clipping"`
-	Patience     int     `toml:"patience" json:"patience" default:"3" min:"0" help:"stop after this many epochs with no better dev F1; 0 never to stop early"`
-	DevShare     float64 `toml:"dev_share" json:"dev_share" default:"0.1" min:"0" max:"0.5" help:"the share of training documents held out when no dev set is given"`
+	Epochs       int     `toml:"epochs" json:"epochs" default:"0" min:"0" max:"100000" help:"the maximum number of passes over the training set; 0 chooses between 4 and 20, with more for a smaller set"`
+	BatchSize    int     `toml:"batch_size" json:"batch_size" default:"16" min:"1" max:"100000" help:"the number of sentences in a training step"`
+	Accumulate   int     `toml:"accumulate" json:"accumulate" default:"1" min:"1" max:"100000" help:"gradient accumulation: split each batch into this many parts, which gives the same gradient in less memory"`
+	LearningRate float64 `toml:"learning_rate" json:"learning_rate" default:"0" min:"0" max:"10" help:"Adam's peak learning rate; 0 lets each component use its own default"`
+	Warmup       float64 `toml:"warmup" json:"warmup" default:"0.1" min:"0" max:"1" help:"the fraction of training over which the learning rate rises from zero"`
+	Schedule     string  `toml:"schedule" json:"schedule" default:"linear" choices:"linear,constant" help:"whether the learning rate falls linearly to zero after warm-up, or stays constant"`
+	WeightDecay  float64 `toml:"weight_decay" json:"weight_decay" default:"0" min:"0" max:"1" help:"decoupled weight decay, as in AdamW, applied to the weight matrices"`
+	Clip         float64 `toml:"clip" json:"clip" default:"1" min:"0" help:"gradient clipping: the maximum norm of all components' gradients together; 0 turns it off"`
+	Patience     int     `toml:"patience" json:"patience" default:"3" min:"0" help:"early stopping: stop after this many epochs without a better dev F1; 0 turns it off"`
+	DevShare     float64 `toml:"dev_share" json:"dev_share" default:"0.1" min:"0" max:"0.5" help:"the fraction of training documents held out when no dev set is given"`
 	SoftLabels   bool    `toml:"soft_labels" json:"soft_labels,omitempty" help:"take the score of a training trigger as its probability, as when learning from another model's output"`
-	RawText      string  `toml:"raw_text" json:"raw_text" path:"file-or-folder" help:"further text, with no labels, for extractors that induce word clusters"`
+	RawText      string  `toml:"raw_text" json:"raw_text" path:"file-or-folder" help:"extra unlabelled text, for extractors that induce word clusters"`
 	ExtraCorpus  string  `toml:"extra_corpus" json:"extra_corpus,omitempty" path:"file-or-folder" help:"a further labelled corpus, which adds to the counts but is not trained on"`
 	WordList     string  `toml:"word_list" json:"word_list,omitempty" path:"file" help:"a table with the columns word, type and perhaps count, which adds to the counts"`
 }
@@ -70,7 +70,8 @@ func (p *Pipeline) Components() []*Component {
 // Clone returns a copy whose options can be changed.
 func (p *Pipeline) Clone() *Pipeline {
 	clone := *p
-	clone.Annotators, clone.Extractors = slices.Clone(p.Annotators), slices.Clone(p.Extractors)
+	clone.Annotators = slices.Clone(p.Annotators)
+	clone.Extractors = slices.Clone(p.Extractors)
 	for _, c := range clone.Components() {
 		c.Options = maps.Clone(c.Options)
 	}

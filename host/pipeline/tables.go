@@ -60,16 +60,22 @@ func (c *checker) decode(text string) (*tables, error) {
 	c.positions = positions
 	for _, key := range slices.Sorted(maps.Keys(top)) {
 		if !slices.Contains(tableNames, key) {
-			c.fault(key, "unknown table%s\n  valid tables: [[annotator]], [[extractor]], [discriminator], [training], [types]", core.Suggest(key, tableNames))
+			c.fault(key, "unknown table%s\n"+
+				"  valid tables: [[annotator]], [[extractor]], [discriminator], [training], [types]",
+				core.Suggest(key, tableNames))
 		}
 	}
 	return &tables{
-		annotators: c.several(top, "annotator"), extractors: c.several(top, "extractor"),
-		discriminator: c.single(top, "discriminator"), training: c.single(top, "training"), types: c.single(top, "types"),
+		annotators:    c.tableArray(top, "annotator"),
+		extractors:    c.tableArray(top, "extractor"),
+		discriminator: c.singleTable(top, "discriminator"),
+		training:      c.singleTable(top, "training"),
+		types:         c.singleTable(top, "types"),
 	}, nil
 }
 
-func (c *checker) several(top map[string]any, name string) (found []*table) {
+// tableArray returns the tables written as [[name]].
+func (c *checker) tableArray(top map[string]any, name string) (found []*table) {
 	entries, ok := tomlfile.Entries(top[name])
 	if !ok && top[name] != nil {
 		c.fault(name, "write [[%s]], with two brackets, above each one", name)
@@ -85,7 +91,8 @@ func (c *checker) several(top map[string]any, name string) (found []*table) {
 	return found
 }
 
-func (c *checker) single(top map[string]any, name string) *table {
+// singleTable returns the table written as [name], which is empty if the file has none.
+func (c *checker) singleTable(top map[string]any, name string) *table {
 	t := &table{name, map[string]any{}}
 	switch value := top[name].(type) {
 	case nil:

@@ -47,7 +47,8 @@ func (p *Pipeline) Redirect(topic string, old, value any) {
 // WithPrecision returns a copy in which each component that offers a precision has this one.
 func (p *Pipeline) WithPrecision(precision string) (_ *Pipeline, err error) {
 	if c, _ := p.Offering(core.TopicPrecision); c == nil {
-		return nil, errors.New("none of the model's plugins has a precision to choose; only models with an encoder have")
+		return nil, errors.New("none of the model's plugins has a precision to choose; " +
+			"only models with an encoder have")
 	}
 	p = p.Clone()
 	for _, c := range p.Components() {
