@@ -29,7 +29,7 @@ type console struct {
 	caption atomic.Value // a string, which the bar's goroutine reads
 
 	began, logged time.Time
-	first         int // what was done when it began, as in a resumed run
+	doneAtStart   int // above zero in a resumed run
 }
 
 func newConsole(file *os.File) *console { return &console{file: file, said: map[string]bool{}} }
@@ -66,15 +66,17 @@ func (c *console) say(notice string) {
 	_, _ = fmt.Fprintln(out, printable(notice)) // there is nowhere to report a failure
 }
 
-// progress shows that so much of a total is done, with the time left.
+// progress shows how much of a total is done, and the time left.
 func (c *console) progress(label string, done, total int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.began.IsZero() {
-		c.began, c.logged, c.first = time.Now(), time.Now(), done
+		c.began = time.Now()
+		c.logged = c.began
+		c.doneAtStart = done
 	}
-	if done > c.first {
-		left := time.Since(c.began) / time.Duration(done-c.first) * time.Duration(total-done)
+	if done > c.doneAtStart {
+		left := time.Since(c.began) / time.Duration(done-c.doneAtStart) * time.Duration(total-done)
 		label += fmt.Sprintf(", %v left", left.Round(time.Second))
 	}
 	if !isTerminal(c.file) {
@@ -103,5 +105,6 @@ func (c *console) endBar() {
 		c.bar.Abort(true)
 		c.bars.Wait()
 	}
-	c.bars, c.began = nil, time.Time{}
+	c.bars = nil
+	c.began = time.Time{}
 }

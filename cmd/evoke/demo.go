@@ -25,7 +25,8 @@ func (a *app) demo() *cobra.Command {
 		Args:  arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			ctx := cmd.Context()
-			if job.Pipeline, err = a.host.Pipeline(ctx, defaultPreset, append(demoSettings, overrides...)...); err != nil {
+			job.Pipeline, err = a.host.Pipeline(ctx, defaultPreset, append(demoSettings, overrides...)...)
+			if err != nil {
 				return err
 			}
 			if job.Out != "" {
@@ -37,9 +38,11 @@ func (a *app) demo() *cobra.Command {
 			}
 			defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 			job.Out = filepath.Join(dir, "model")
-			if err = a.runDemo(ctx, job); errors.Is(err, context.Canceled) {
+			err = a.runDemo(ctx, job)
+			if errors.Is(err, context.Canceled) {
 				return context.Canceled // its checkpoint goes with the folder
-			} else if err == nil {
+			}
+			if err == nil {
 				a.console.say("\nThat model was temporary. To keep one and tag your own text:\n" +
 					"  evoke demo --out news-model\n  echo \"The mayor resigned.\" | evoke predict news-model\n" +
 					"For a real benchmark:\n  evoke data get mlee")
@@ -59,7 +62,8 @@ func (a *app) runDemo(ctx context.Context, job host.Job) error {
 	if err != nil {
 		return err
 	}
-	job.Train, job.Dev = splits.Train, splits.Dev
+	job.Train = splits.Train
+	job.Dev = splits.Dev
 	if err := a.runJob(ctx, job); err != nil {
 		return err
 	}

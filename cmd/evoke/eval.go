@@ -17,8 +17,8 @@ import (
 // An evaluation is one run of eval.
 type evaluation struct {
 	scoring
-	least   threshold
-	rawOnly bool
+	minScore threshold
+	rawOnly  bool
 }
 
 func (a *app) eval() *cobra.Command {
@@ -44,7 +44,7 @@ by the model, which is what to expect of predict; that score is shown too if it 
 		},
 	}
 	e.flags(cmd)
-	e.least.flag(cmd)
+	e.minScore.flag(cmd)
 	cmd.Flags().BoolVar(&e.rawOnly, "raw-text", false, "ignore the corpus's tokens, and let the model split the text")
 	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
@@ -71,7 +71,7 @@ func heldOutPaths(ctx context.Context, paths []string) []string {
 }
 
 func (e *evaluation) run(ctx context.Context, model *host.Model, gold []core.Document) error {
-	keep := e.least.on(ctx, model)
+	keep := e.minScore.on(ctx, model)
 	tag := func(docs []core.Document) ([]core.Document, error) {
 		tagged, err := model.Tag(ctx, docs...)
 		for i := range tagged {
@@ -95,43 +95,10 @@ func (e *evaluation) run(ctx context.Context, model *host.Model, gold []core.Doc
 	if err != nil {
 		return err
 	}
+	result := e.result(ctx, gold, tagged)
 	raw := score.Documents(e.counted(rawGold), e.counted(rawTagged))
-	return e.printWithRawText(ctx, gold, tagged, raw)
-}
-
-// counted returns the documents with the triggers that are counted: whole ones, or their words.
-func (e *evaluation) counted(docs []core.Document) []core.Document {
-	if e.byWord {
-		return score.ByWord(docs)
+	if raw.Identification != result.Identification || raw.Classification != result.Classification {
+		result.RawText = raw
 	}
-	return docs
-}
-
-// printWithRawText prints the result on the corpus's tokens, and the scores on its raw text if they differ.
-func (e *evaluation) printWithRawText(ctx context.Context, gold, tagged []core.Document, raw *score.Scores) error {
-	countedGold, countedTagged := e.counted(gold), e.counted(tagged)
-	given := score.Documents(countedGold, countedTagged)
-	if given.Identification == raw.Identification && given.Classification == raw.Classification {
-		return e.print(ctx, gold, tagged)
-	}
-	if e.asJSON {
-		result := struct {
-			*score.Scores
-			RawText    *score.Scores     `json:"raw_text"`
-			Confusions []score.Confusion `json:"confusions"`
-			Errors     []score.Error     `json:"errors,omitzero"`
-		}{Scores: given, RawText: raw}
-		errs := score.Errors(countedGold, countedTagged)
-		result.Confusions = score.Confusions(errs)
-		if e.errors {
-			result.Errors = errs
-		}
-		return printJSON(result)
-	}
-	if err := e.print(ctx, gold, tagged); err != nil {
-		return err
-	}
-	stdout.println("\nThe scores above are on the corpus's own tokens. On the same text raw, split by the model:")
-	stdout.print(scoreTable(&score.Scores{Identification: raw.Identification, Classification: raw.Classification}))
-	return nil
+	return e.printResult(result)
 }

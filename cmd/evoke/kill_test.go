@@ -40,15 +40,20 @@ func startTraining(t *testing.T, out string) *training {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _, _ = r.cmd.Process.Kill(), os.RemoveAll(sockets) })
-	for lines := bufio.NewScanner(r.stderr); !strings.HasPrefix(lines.Text(), "epoch "); r.before += lines.Text() + "\n" {
+	t.Cleanup(func() {
+		_ = r.cmd.Process.Kill()
+		_ = os.RemoveAll(sockets)
+	})
+	lines := bufio.NewScanner(r.stderr)
+	for !strings.HasPrefix(lines.Text(), "epoch ") {
 		if !lines.Scan() {
 			t.Fatalf("it ended early: %s", r.before)
 		}
+		r.before += lines.Text() + "\n"
 	}
-	for _, fields := range processes(t) {
-		if fields[1] == strconv.Itoa(r.cmd.Process.Pid) {
-			r.plugins[fields[len(fields)-1]], _ = strconv.Atoi(fields[0])
+	for _, p := range processes(t) {
+		if p.parent == r.cmd.Process.Pid {
+			r.plugins[p.lastArgument] = p.id
 		}
 	}
 	if len(r.plugins) != 3 {
@@ -57,21 +62,30 @@ func startTraining(t *testing.T, out string) *training {
 	return r
 }
 
-// processes returns the id, the parent's id, the state and the arguments of each live process.
-func processes(t *testing.T) (live [][]string) {
+type process struct {
+	id, parent   int
+	lastArgument string // of a built-in plugin, its name
+}
+
+// processes returns the live processes.
+func processes(t *testing.T) (live []process) {
 	out, err := exec.Command("ps", "-A", "-ww", "-o", "pid=,ppid=,stat=,args=").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(out)) {
-		if fields := strings.Fields(line); !strings.HasPrefix(fields[2], "Z") {
-			live = append(live, fields)
+		fields := strings.Fields(line)
+		if strings.HasPrefix(fields[2], "Z") { // a zombie
+			continue
 		}
+		id, _ := strconv.Atoi(fields[0])
+		parent, _ := strconv.Atoi(fields[1])
+		live = append(live, process{id: id, parent: parent, lastArgument: fields[len(fields)-1]})
 	}
 	return live
 }
 
-// end waits for the run to fail and leave nothing but its checkpoint. It returns its last words.
+// end waits for the run to fail and leave nothing but its checkpoint. It returns the rest of its stderr.
 func (r *training) end(t *testing.T) string {
 	t.Helper()
 	last, _ := io.ReadAll(r.stderr)
@@ -80,14 +94,15 @@ func (r *training) end(t *testing.T) string {
 	}
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		left, _ := filepath.Glob(filepath.Join(r.sockets, "plugin-dir*"))
-		for _, fields := range processes(t) {
-			if name := fields[len(fields)-1]; fields[0] == strconv.Itoa(r.plugins[name]) {
-				left = append(left, name)
+		for _, p := range processes(t) {
+			if id, isPlugin := r.plugins[p.lastArgument]; isPlugin && id == p.id {
+				left = append(left, p.lastArgument)
 			}
 		}
 		if len(left) == 0 {
 			break
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			t.Fatalf("it left %v", left)
 		}
 	}
