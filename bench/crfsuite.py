@@ -17,28 +17,42 @@ import pycrfsuite
 @cache
 def own_features(word: str) -> list[str]:
     low = word.lower()
-    shape = "".join(c for c, _ in itertools.groupby("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdecimal() else c for c in word))
+    classes = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdecimal() else c for c in word)
+    shape = "".join(c for c, _ in itertools.groupby(classes))
     features = ["bias", "word=" + low, "shape=" + shape]
     for n in 2, 3, 4:
         features += [f"prefix{n}={low[:n]}", f"suffix{n}={low[-n:]}"]
-    return features + ["nominalisation=" + s for s in ("ing", "ion", "ment", "nce") if low.removesuffix("s").endswith(s)]
+    singular = low.removesuffix("s")
+    return features + ["nominalisation=" + s for s in ("ing", "ion", "ment", "nce") if singular.endswith(s)]
 
 
 def features_of(text: str, spans: list[list[int]]) -> list[list[str]]:
     words = [text[a:b] for a, b in spans]
     low = ["", "", *(w.lower() for w in words), "", ""]
-    return [own_features(w) + ["-2=" + low[i], "-1=" + low[i + 1], "+1=" + low[i + 3], "+2=" + low[i + 4]] for i, w in enumerate(words)]
+    return [
+        own_features(w) + ["-2=" + low[i], "-1=" + low[i + 1], "+1=" + low[i + 3], "+2=" + low[i + 4]]
+        for i, w in enumerate(words)
+    ]
 
 
 def labels_of(document: dict[str, Any]) -> list[list[str]]:
     """B-I-O labels by Evoke's rule: of overlapping triggers the earliest wins, then the longest."""
     labels = [["O"] * len(spans) for spans in document["word_offsets"]]
-    starts, ends = ({span[side]: (s, w) for s, spans in enumerate(document["word_offsets"]) for w, span in enumerate(spans)} for side in (0, 1))
-    reached = 0
+    # Each gives the sentence and the word that start, or end, at an offset.
+    starts: dict[int, tuple[int, int]] = {}
+    ends: dict[int, tuple[int, int]] = {}
+    for sentence, spans in enumerate(document["word_offsets"]):
+        for word, (start, end) in enumerate(spans):
+            starts[start] = ends[end] = (sentence, word)
+    labelled_to = 0
     for t in sorted(document["triggers"], key=lambda t: (t["start"], -t["end"], t["type"])):
-        if t["start"] >= reached and t["start"] in starts and t["end"] in ends and starts[t["start"]][0] == ends[t["end"]][0]:
-            (s, first), last, reached = starts[t["start"]], ends[t["end"]][1], t["end"]
-            labels[s][first : last + 1] = ["B-" + t["type"]] + ["I-" + t["type"]] * (last - first)
+        if t["start"] < labelled_to or t["start"] not in starts or t["end"] not in ends:
+            continue
+        sentence, first = starts[t["start"]]
+        last_sentence, last = ends[t["end"]]
+        if sentence == last_sentence:
+            labels[sentence][first : last + 1] = ["B-" + t["type"]] + ["I-" + t["type"]] * (last - first)
+            labelled_to = t["end"]
     return labels
 
 

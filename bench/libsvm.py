@@ -19,13 +19,24 @@ def main(rows: int) -> None:
     x[:, 5:8] *= random.integers(-8, 8, (rows, 3)) / 4
     x[-5:, 0] = 0.5  # a value that training never saw
     kind = (x[:, :30] @ random.normal(size=(30, 3)) + 0.5 * random.normal(size=(rows, 3))).argmax(1)
-    train, cases = 3 * rows // 4, []
+    train = 3 * rows // 4
+    cases = []
     for degree, c, gamma in [(1, 1, 1), (2, 0.01, 1), (3, 10, 0.2)]:
-        machines = [SVC(C=c, kernel="poly", degree=degree, gamma=gamma, coef0=1, tol=1e-7).fit(x[:train], kind[:train] == k) for k in range(3)]
-        cases.append({"degree": degree, "c": c, "gamma": gamma, "decisions": [m.decision_function(x[train:]).round(6).tolist() for m in machines]})
+        decisions = []
+        for k in range(3):
+            machine = SVC(C=c, kernel="poly", degree=degree, gamma=gamma, coef0=1, tol=1e-7)
+            machine.fit(x[:train], kind[:train] == k)
+            decisions.append(machine.decision_function(x[train:]).round(6).tolist())
+        cases.append({"degree": degree, "c": c, "gamma": gamma, "decisions": decisions})
     columns = [np.flatnonzero(row) for row in x]
-    problem = {"columns": [c.tolist() for c in columns], "values": [row[c].tolist() for row, c in zip(x, columns, strict=True)]}
-    json.dump(problem | {"width": WIDTH, "types": kind[:train].tolist(), "cases": cases}, sys.stdout, separators=(",", ":"))
+    problem = {
+        "columns": [c.tolist() for c in columns],
+        "values": [row[c].tolist() for row, c in zip(x, columns, strict=True)],
+        "width": WIDTH,
+        "types": kind[:train].tolist(),
+        "cases": cases,
+    }
+    json.dump(problem, sys.stdout, separators=(",", ":"))
 
 
 if __name__ == "__main__":

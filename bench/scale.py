@@ -11,7 +11,9 @@ from measure import BENCH, binary, measure
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
-    parser.add_argument("--words", type=int, default=1_000_000, help="in the smaller input; the larger has ten times as many")
+    parser.add_argument(
+        "--words", type=int, default=1_000_000, help="the words in the smaller input; the larger has ten times as many"
+    )
     parser.add_argument("--evoke", help="the binary (default: build it)")
     args = parser.parse_args()
     texts = [json.loads(line)["text"] for line in (BENCH.parent / "examples/news/train.jsonl").read_text().splitlines()]

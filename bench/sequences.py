@@ -9,5 +9,6 @@ import sys
 from seqeval.metrics import f1_score, precision_score, recall_score
 
 if __name__ == "__main__":
-    scores = [[float(metric(*pair, zero_division=0)) for metric in (precision_score, recall_score, f1_score)] for pair in json.load(sys.stdin)]
+    metrics = (precision_score, recall_score, f1_score)
+    scores = [[float(metric(*pair, zero_division=0)) for metric in metrics] for pair in json.load(sys.stdin)]
     json.dump(scores, sys.stdout)

@@ -25,9 +25,17 @@ TRAIN = [
     (2, "the men killed/3 the fire"),
 ]
 BATCHES = [[0, 1, 2], [3, 4, 5], [4, 0], [3], [5, 2, 1, 0]]
-RATE, CLIP, DECAY = 1e-2, 1.0, 0.1
+RATE = 1e-2
+CLIP = 1.0
+DECAY = 0.1
 
-PAPER: dict[str, Any] = {"own_vector": False, "separator": False, "segment": False, "training_counts": "all", "beta": 15}
+PAPER: dict[str, Any] = {
+    "own_vector": False,
+    "separator": False,
+    "segment": False,
+    "training_counts": "all",
+    "beta": 15,
+}
 VARIANTS: dict[str, dict[str, Any]] = {
     "defaults": {},
     "paper": PAPER,
@@ -44,12 +52,19 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 def write_encoder(folder: Path) -> None:
     letters = list(string.ascii_lowercase)
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", ",", "the", "men", "two", "fire", "attack", "open", "kill", "##ed"]
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    vocabulary += [".", ",", "the", "men", "two", "fire", "attack", "open", "kill", "##ed"]
     vocabulary += letters + ["##" + letter for letter in letters]
     config = BertConfig(
-        vocab_size=len(vocabulary), hidden_size=8, num_hidden_layers=2, num_attention_heads=2, intermediate_size=12,
-        max_position_embeddings=40, hidden_dropout_prob=0, attention_probs_dropout_prob=0,
-    )  # fmt: skip
+        vocab_size=len(vocabulary),
+        hidden_size=8,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=12,
+        max_position_embeddings=40,
+        hidden_dropout_prob=0,
+        attention_probs_dropout_prob=0,
+    )
     bert = BertModel(config, add_pooling_layer=False)
     for weight in bert.parameters():
         weight.data += 0.3 * torch.randn_like(weight)
@@ -61,13 +76,18 @@ def write_roberta(folder: Path) -> None:
     """Writes a tiny RoBERTa, and beside it the pieces and the hidden states of one sentence."""
     torch.manual_seed(0)
     pieces = ByteLevelBPETokenizer()
-    pieces.train_from_iterator(
-        [text.replace("/", " ") for _, text in TRAIN] * 2 + ["aaaa aaaa"], 300, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False
-    )
+    texts = [text.replace("/", " ") for _, text in TRAIN] * 2 + ["aaaa aaaa"]
+    pieces.train_from_iterator(texts, 300, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
     config = RobertaConfig(
-        vocab_size=pieces.get_vocab_size(), hidden_size=8, num_hidden_layers=2, num_attention_heads=2, intermediate_size=12,
-        max_position_embeddings=62, type_vocab_size=1, layer_norm_eps=1e-5,
-    )  # fmt: skip
+        vocab_size=pieces.get_vocab_size(),
+        hidden_size=8,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=12,
+        max_position_embeddings=62,
+        type_vocab_size=1,
+        layer_norm_eps=1e-5,
+    )
     roberta = RobertaModel(config, add_pooling_layer=False).eval()
     for weight in roberta.parameters():
         weight.data += 0.3 * torch.randn_like(weight)
@@ -76,7 +96,13 @@ def write_roberta(folder: Path) -> None:
     words = ["rebels", "attacked", "aaaaaaa", "it's", "Zoë🔥", "12,5", "."]
     ids = [piece for word in words for piece in pieces.encode(" " + word).ids]
     states = roberta(torch.tensor([[0, *ids, 2]])).last_hidden_state[0, 1:-1].flatten().tolist()
-    folder.with_suffix(".json").write_text(json.dumps({"words": words, "ids": ids, "states": [round(x, 6) for x in states]}) + "\n")
+    record = {"words": words, "ids": ids, "states": [round(x, 6) for x in states]}
+    folder.with_suffix(".json").write_text(json.dumps(record) + "\n")
+
+
+def decays(name: str, weight: torch.Tensor) -> bool:
+    """Reports whether weight decay applies: to matrices, but not to embeddings or word vectors."""
+    return weight.dim() == 2 and "embeddings" not in name and "vectors" not in name
 
 
 def main(out: Path) -> None:
@@ -97,22 +123,32 @@ def main(out: Path) -> None:
         model = S2JDN(str(out / "bert"), train, 2, options, None if name == "defaults" else vectors).train()
         weights = {key: w for key, w in model.named_parameters() if w.requires_grad}
         tensors |= {f"{name}/start/{key}": w.detach().clone() for key, w in weights.items() if key.endswith("U")}
-        decaying = [key for key, w in weights.items() if w.dim() == 2 and "embeddings" not in key and "vectors" not in key]
-        groups = [{"params": [w], "weight_decay": DECAY if key in decaying else 0} for key, w in weights.items()]
-        optimizer, losses = torch.optim.AdamW(groups, lr=RATE), []
+        groups = [{"params": [w], "weight_decay": DECAY if decays(key, w) else 0} for key, w in weights.items()]
+        optimizer = torch.optim.AdamW(groups, lr=RATE)
+        losses = []
         for step, batch in enumerate(BATCHES):
             optimizer.zero_grad()
             loss = model.loss([train[i] for i in batch])
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(weights.values(), CLIP)
             if step == 0:
-                tensors |= {f"{name}/gradient/{key}": w.grad.clone() for key, w in weights.items() if w.grad is not None}
+                tensors |= {
+                    f"{name}/gradient/{key}": w.grad.clone() for key, w in weights.items() if w.grad is not None
+                }
             optimizer.step()
             losses.append(loss.item())
-        tensors |= {f"{name}/end/{key}": w.detach() for key, w in weights.items() if w.grad is not None}
-        variants[name] = {"options": changes, "losses": losses, "weights": [key for key, w in weights.items() if w.grad is not None]}
+        trained = {key: w for key, w in weights.items() if w.grad is not None}
+        tensors |= {f"{name}/end/{key}": w.detach() for key, w in trained.items()}
+        variants[name] = {"options": changes, "losses": losses, "weights": list(trained)}
     save_file(tensors, out / "steps.safetensors")
-    record = {"sentences": [vars(s) for s in train], "batches": BATCHES, "rate": RATE, "clip": CLIP, "decay": DECAY, "variants": variants}
+    record = {
+        "sentences": [vars(s) for s in train],
+        "batches": BATCHES,
+        "rate": RATE,
+        "clip": CLIP,
+        "decay": DECAY,
+        "variants": variants,
+    }
     (out / "steps.json").write_text(json.dumps(record) + "\n")
 
 

@@ -82,7 +82,7 @@ func (b *Block) words() int {
 	return b.Rows()
 }
 
-// appendOptional joins two lists, either of which may be nil to stand for so many of the usual value.
+// appendOptional joins two slices. A nil one stands for a slice of the given length, filled with the usual value.
 func appendOptional[T any](first []T, firstLength int, second []T, secondLength int, usual T) []T {
 	if first == nil && second == nil {
 		return nil
@@ -99,7 +99,8 @@ func appendOptional[T any](first []T, firstLength int, second []T, secondLength 
 // Split returns a block for each sentence of a checked block's batch. They share its memory.
 func (b *Block) Split(sentences []Sentence) []*Block {
 	parts := make([]*Block, len(sentences))
-	word, value := 0, 0
+	word := 0
+	value := 0
 	for i, s := range sentences {
 		part := &Block{Width: b.Width, Prior: b.Prior}
 		nextWord := word + len(s.Tokens)
@@ -122,7 +123,8 @@ func (b *Block) Split(sentences []Sentence) []*Block {
 		}
 		part.Values = b.Values[value:nextValue]
 		parts[i] = part
-		word, value = nextWord, nextValue
+		word = nextWord
+		value = nextValue
 	}
 	return parts
 }
@@ -162,7 +164,7 @@ func (b *Block) Unpool(gradient []float32) []float32 {
 	return ofPieces
 }
 
-// Check reports how the block fails to describe a batch of so many words.
+// Check reports how the block fails to describe a batch with that number of words.
 func (b *Block) Check(words int) error {
 	if b == nil || b.Width < 1 {
 		return errors.New("its block has no width")
@@ -227,8 +229,8 @@ func (b *Block) checkSparse(words int) error {
 func (b *Block) CheckForm(gives Features, types Types) error {
 	form := b.Form()
 	if b.Prior && (form == Sparse || b.Width != types.Labels()) {
-		return fmt.Errorf("its prior is %d wide, or sparse; it needs a full row, with a score for each of the %d labels",
-			b.Width, types.Labels())
+		return fmt.Errorf("its prior is %d wide, or sparse; "+
+			"it needs a full row, with a score for each of the %d labels", b.Width, types.Labels())
 	}
 	if form != gives && (form != Prior || gives != Dense) {
 		return fmt.Errorf("its block is %s, but its description says %s", form, gives)

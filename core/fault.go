@@ -37,15 +37,17 @@ func Suggest(wrong string, valid []string) string {
 	if wrong == "" || len(wrong) > longest {
 		return ""
 	}
-	best, least := "", max(2, len(wrong)/3)+1
+	best := ""
+	bestDistance := max(2, len(wrong)/3) + 1 // only a name nearer than this is suggested
 	lower := strings.ToLower(wrong)
 	for _, name := range valid {
 		distance := levenshtein.ComputeDistance(lower, strings.ToLower(name))
 		if len(wrong) >= 4 && (strings.Contains(name, lower) || strings.Contains(lower, name)) {
 			distance = min(distance, 2)
 		}
-		if distance < least {
-			best, least = name, distance
+		if distance < bestDistance {
+			best = name
+			bestDistance = distance
 		}
 	}
 	if best == "" {

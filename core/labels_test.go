@@ -24,7 +24,9 @@ func TestEachTriggerIsEitherLabelledOrReportedLost(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		triggers := rapid.SliceOfDistinct(rapid.Custom(func(t *rapid.T) Trigger {
 			start := rapid.IntRange(0, 20).Draw(t, "start")
-			return Trigger{Start: start, End: start + rapid.IntRange(1, 8).Draw(t, "length"), Type: rapid.SampledFrom([]string{"A", "B", "C"}).Draw(t, "type")}
+			length := rapid.IntRange(1, 8).Draw(t, "length")
+			eventType := rapid.SampledFrom([]string{"A", "B", "C"}).Draw(t, "type")
+			return Trigger{Start: start, End: start + length, Type: eventType}
 		}), rapid.ID).Draw(t, "triggers")
 		sentences := []Sentence{{Tokens: tokensOf(10)}}
 		back := types.Encode(sentences, triggers)
@@ -33,7 +35,8 @@ func TestEachTriggerIsEitherLabelledOrReportedLost(t *testing.T) {
 			predictions = append(predictions, Prediction{Label: label})
 		}
 		back = append(back, types.Decode(sentences[0].Tokens, predictions)...)
-		if len(back) != len(triggers) || slices.ContainsFunc(triggers, func(x Trigger) bool { return !slices.Contains(back, x) }) {
+		missing := func(x Trigger) bool { return !slices.Contains(back, x) }
+		if len(back) != len(triggers) || slices.ContainsFunc(triggers, missing) {
 			t.Fatalf("got %v", back)
 		}
 	})
@@ -41,7 +44,12 @@ func TestEachTriggerIsEitherLabelledOrReportedLost(t *testing.T) {
 
 func TestOfOverlappingTriggersTheEarliestAndLongestWins(t *testing.T) {
 	sentences := []Sentence{{Tokens: tokensOf(4)}}
-	Types{"A", "B"}.Encode(sentences, []Trigger{{Start: 3, End: 8, Type: "A"}, {Start: 0, End: 2, Type: "A"}, {Start: 0, End: 5, Type: "B"}, {Start: 6, End: 8, Type: "B"}})
+	Types{"A", "B"}.Encode(sentences, []Trigger{
+		{Start: 3, End: 8, Type: "A"},
+		{Start: 0, End: 2, Type: "A"},
+		{Start: 0, End: 5, Type: "B"},
+		{Start: 6, End: 8, Type: "B"},
+	})
 	if want := []Label{Begin(2), Inside(2), Begin(2), Outside}; !slices.Equal(sentences[0].Labels, want) {
 		t.Errorf("got %v, want %v", sentences[0].Labels, want)
 	}
@@ -49,7 +57,8 @@ func TestOfOverlappingTriggersTheEarliestAndLongestWins(t *testing.T) {
 
 func TestAnILabelThatContinuesNothingStartsATrigger(t *testing.T) {
 	got := Types{"A", "B"}.Decode(tokensOf(3), []Prediction{{Inside(1), 1}, {Inside(1), 0.5}, {Inside(2), 1}})
-	if want := []Trigger{{Start: 0, End: 5, Type: "A", Score: 0.5}, {Start: 6, End: 8, Type: "B", Score: 1}}; !slices.Equal(got, want) {
+	want := []Trigger{{Start: 0, End: 5, Type: "A", Score: 0.5}, {Start: 6, End: 8, Type: "B", Score: 1}}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

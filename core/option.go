@@ -101,8 +101,13 @@ func (o Option) Check(value any) (any, error) {
 			return int64(v), o.checkRange(v)
 		}
 	}
-	want := map[OptionType]string{Boolean: "true or false", Integer: "a whole number", Number: "a number", String: "a string in quotes"}
-	return nil, fmt.Errorf("want %s, not %s", want[o.Type], spell(value))
+	want := map[OptionType]string{
+		Boolean: "true or false",
+		Integer: "a whole number",
+		Number:  "a number",
+		String:  "a string in quotes",
+	}
+	return nil, fmt.Errorf("want %s, not %s", want[o.Type], formatValue(value))
 }
 
 func (o Option) checkRange(v float64) error {
@@ -123,10 +128,10 @@ func (o Option) String() string {
 	if o.Choices != nil {
 		kind = strings.Join(o.Choices, "|")
 	}
-	return fmt.Sprintf("%s (%s, default %s): %s", o.Name, kind, spell(o.Default), o.Help)
+	return fmt.Sprintf("%s (%s, default %s): %s", o.Name, kind, formatValue(o.Default), o.Help)
 }
 
-func spell(value any) string {
+func formatValue(value any) string {
 	switch value.(type) {
 	case string:
 		return fmt.Sprintf("%q", value)

@@ -14,7 +14,7 @@ type Prediction struct {
 
 func isProbability(score float32) bool { return score >= 0 && score <= 1 }
 
-// Check reports how the predictions fail to be those of so many words.
+// Check reports how the predictions fail to be valid for that number of words.
 func (ts Types) Check(predictions []Prediction, words int) error {
 	if len(predictions) != words {
 		return fmt.Errorf("it labelled %d words of %d", len(predictions), words)
@@ -67,7 +67,7 @@ func SpansOf(predictions []Prediction) []TokenSpan {
 	return spans
 }
 
-// LabelsOf is the B-I-O view of the spans of a sentence with so many words. A word in several
+// LabelsOf is the B-I-O view of the spans of a sentence with that number of words. A word in several
 // spans follows the one with the highest score. A word in none is [Outside], with a score of 0.
 func LabelsOf(spans []TokenSpan, words int) []Prediction {
 	predictions := make([]Prediction, words)

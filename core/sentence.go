@@ -33,7 +33,7 @@ type Sentence struct {
 	// Soft is nil, or holds a probability for each label of each token, as [tokens, labels].
 	// A loss that can use it should prefer it to Labels.
 	Soft []float32
-	// Occurrences is zero, except in an entry of a word list, which stands for so many
+	// Occurrences is zero, except in an entry of a word list, which stands for this many
 	// occurrences of the whole word or phrase. A phrase says nothing of its words on their own.
 	Occurrences int
 }

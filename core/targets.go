@@ -80,7 +80,7 @@ func (ts Types) target(sentences []Sentence, t Trigger) (s *Sentence, target Tok
 // ignore marks the unlabelled tokens that a trigger touches.
 func ignore(sentences []Sentence, t Trigger) {
 	sentence, token := firstAfter(sentences, t.Start)
-	for ; sentence < len(sentences); sentence, token = sentence+1, 0 {
+	for ; sentence < len(sentences); sentence++ {
 		s := &sentences[sentence]
 		for ; token < len(s.Tokens); token++ {
 			if s.Tokens[token].Start >= t.End {
@@ -94,6 +94,7 @@ func ignore(sentences []Sentence, t Trigger) {
 			}
 			s.Ignored[token] = true
 		}
+		token = 0
 	}
 }
 

@@ -45,7 +45,8 @@ func found(t *testing.T, m *Model, text string) string {
 func modelFrom(t *testing.T, pipelineText string, train []core.Document, overrides ...string) *Model {
 	t.Helper()
 	job := newsJob(t, must(pipelineOf(t, pipelineText, append(overrides, "training.dev_share=0")...))(t))
-	job.Train, job.Dev = train, nil
+	job.Train = train
+	job.Dev = nil
 	must(inProcess().Train(t.Context(), job))(t)
 	return load(t, inProcess(), job.Out)
 }
@@ -63,7 +64,9 @@ func TestATriggerThatIsNotLearntFromIsNotLearntAsNoEvent(t *testing.T) {
 		slices.Repeat([]core.Document{marked("They were [reattacked|Attack] today."), marked("It is calm today.")}, 20),
 		slices.Repeat([]core.Document{marked("They were re[attacked|Attack] today.")}, 100),
 	)
-	pipelines := []string{"extractor = [{plugin = 'statistics', features = 'direct'}]\ndiscriminator = {plugin = 'crf'}"}
+	pipelines := []string{
+		"extractor = [{plugin = 'statistics', features = 'direct'}]\ndiscriminator = {plugin = 'crf'}",
+	}
 	for _, discriminator := range []string{"memorize", "crf", "svm", "joint", "spans"} {
 		pipelines = append(pipelines, fmt.Sprintf(lexicalUnder, discriminator))
 	}
@@ -90,7 +93,8 @@ func TestSoftLabelsAreLearntAsProbabilities(t *testing.T) {
 	train := slices.Repeat([]core.Document{doubtful}, 160)
 	for _, discriminator := range []string{"joint", "spans"} {
 		for soft, want := range map[bool]float64{true: 0.7, false: 1} {
-			m := modelFrom(t, fmt.Sprintf(lexicalUnder, discriminator), train, fmt.Sprint("training.soft_labels=", soft))
+			text := fmt.Sprintf(lexicalUnder, discriminator)
+			m := modelFrom(t, text, train, fmt.Sprint("training.soft_labels=", soft))
 			got := must(m.Tag(t.Context(), doubtful))(t)[0].Triggers
 			if len(got) != 1 || got[0].Score < want-0.03 || got[0].Score > want+0.03 {
 				t.Errorf("%s with soft_labels = %v gives %+v", discriminator, soft, got)
@@ -100,7 +104,8 @@ func TestSoftLabelsAreLearntAsProbabilities(t *testing.T) {
 }
 
 func TestAPhraseInAWordListCountsOnlyAsAWhole(t *testing.T) {
-	list := "training.word_list=" + writeFile(t, "list.csv", "word,type,count\npassed away,Die,1000000\nperished,Die,\n")
+	const rows = "word,type,count\npassed away,Die,1000000\nperished,Die,\n"
+	list := "training.word_list=" + writeFile(t, "list.csv", rows)
 	news := newsJob(t, nil).Train
 	for _, train := range [][]core.Document{news, nil} {
 		m := modelFrom(t, "discriminator = {plugin = 'memorize'}", train, list)

@@ -23,7 +23,8 @@ func Example() {
 			log.Fatal(err)
 		}
 	}
-	ctx, h := context.Background(), host.Host{Plugins: plugins.Builtin(), Presets: plugins.Presets()}
+	ctx := context.Background()
+	h := host.Host{Plugins: plugins.Builtin(), Presets: plugins.Presets()}
 	dir, err := os.MkdirTemp("", "")
 	check(err)
 	defer func() { check(os.RemoveAll(dir)) }()
@@ -46,7 +47,8 @@ func Example() {
 
 // A loaded model may be used from many goroutines at once.
 func ExampleHost_Load() {
-	ctx, h := context.Background(), host.Host{Plugins: plugins.Builtin()}
+	ctx := context.Background()
+	h := host.Host{Plugins: plugins.Builtin()}
 	model, err := h.Load(ctx, "testdata/released/1/memorize")
 	if err != nil {
 		log.Fatal(err)
@@ -70,7 +72,8 @@ func ExampleHost_Load() {
 }
 
 func ExampleModel_Explain() {
-	ctx, h := context.Background(), host.Host{Plugins: plugins.Builtin()}
+	ctx := context.Background()
+	h := host.Host{Plugins: plugins.Builtin()}
 	model, err := h.Load(ctx, "testdata/released/1/crf")
 	if err != nil {
 		log.Fatal(err)
@@ -79,6 +82,7 @@ func ExampleModel_Explain() {
 	if err := errors.Join(err, model.Close()); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(words[0].Leading[0].Type, "leads", words[0].Leading[1].Label, "thanks to", words[0].Margin.Sources[0].Name)
+	word := words[0]
+	fmt.Println(word.Leading[0].Type, "leads", word.Leading[1].Label, "thanks to", word.Margin.Sources[0].Name)
 	// Output: Attack leads O thanks to lexical
 }

@@ -54,7 +54,8 @@ func TestAFrozenExtractorReadsEachSentenceOnce(t *testing.T) {
 		t.Errorf("the losses are not those of an encoder that stands still: %s", diff)
 	}
 	const name = "encoder.layer.0.output.dense.weight"
-	saved, first := readTensors(t, filepath.Join(job.Out, "dmbert", "model.safetensors")), readTensors(t, tiny.Path("bert/model.safetensors"))
+	saved := readTensors(t, filepath.Join(job.Out, "dmbert", "model.safetensors"))
+	first := readTensors(t, tiny.Path("bert/model.safetensors"))
 	if len(saved[name]) == 0 || !slices.Equal(saved[name], first[name]) {
 		t.Error("its weights have changed")
 	}

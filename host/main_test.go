@@ -41,7 +41,7 @@ func withProcesses(t *testing.T) *Host {
 	return h
 }
 
-// must(f())(t) is the value of f, or the end of the test.
+// must(f())(t) returns the value of f, and fails the test if f returns an error.
 func must[T any](value T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
 		t.Helper()
@@ -93,7 +93,8 @@ func tinyJob(t *testing.T, h *Host, overrides ...string) Job {
 
 // asFeatures are the overrides that make the default pipeline's statistics features, which are learnt.
 func asFeatures(overrides ...string) []string {
-	return append([]string{"statistics.features=fused", "statistics.width=8", "statistics.lowercase=false"}, overrides...)
+	fused := []string{"statistics.features=fused", "statistics.width=8", "statistics.lowercase=false"}
+	return append(fused, overrides...)
 }
 
 func load(t *testing.T, h *Host, dir string) *Model {

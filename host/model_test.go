@@ -42,7 +42,8 @@ func TestManyCallersEachGetTheirOwnAnswer(t *testing.T) {
 			}
 		})
 	}
-	if wg.Wait(); trainer.CountTriggers(want) < 50 {
+	wg.Wait()
+	if trainer.CountTriggers(want) < 50 {
 		t.Errorf("only %d triggers", trainer.CountTriggers(want))
 	}
 }
@@ -52,19 +53,27 @@ func TestLongAndEmptyTextsAreTagged(t *testing.T) {
 	m := load(t, h, trained(t, h, asFeatures()...).Out)
 	long := strings.Repeat("and the police arrested two men ", 1000)
 	docs := must(m.Tag(t.Context(), core.Document{}, core.Document{Text: " \n"}, core.Document{Text: long}))(t)
-	if n := len(docs[2].Triggers); trainer.CountTriggers(docs[:2]) != 0 || n == 0 || docs[2].Triggers[n-1].End != len(long)-len(" two men ") {
+	if n := trainer.CountTriggers(docs[:2]); n != 0 {
+		t.Errorf("the empty texts have %d triggers", n)
+	}
+	triggers := docs[2].Triggers
+	if n := len(triggers); n == 0 || triggers[n-1].End != len(long)-len(" two men ") {
 		t.Errorf("%d triggers, or none at the end", n)
 	}
 }
 
 func TestAStreamEmitsWhatCameBeforeAnError(t *testing.T) {
-	h, broken, emitted := inProcess(), errors.New("broken"), 0
-	err := load(t, h, trained(t, h, "discriminator.plugin=memorize").Out).TagStream(t.Context(), func(yield func(core.Document, error) bool) {
+	h := inProcess()
+	m := load(t, h, trained(t, h, "discriminator.plugin=memorize").Out)
+	broken := errors.New("broken")
+	documents := func(yield func(core.Document, error) bool) {
 		for range 20_000 {
 			yield(core.Document{Text: "Two men died."}, nil)
 		}
 		yield(core.Document{}, broken)
-	}, func(d core.Document) error {
+	}
+	emitted := 0
+	err := m.TagStream(t.Context(), documents, func(d core.Document) error {
 		emitted += len(d.Triggers)
 		return nil
 	})
@@ -76,17 +85,19 @@ func TestAStreamEmitsWhatCameBeforeAnError(t *testing.T) {
 func TestADamagedModelIsRefusedByName(t *testing.T) {
 	h := inProcess()
 	dir := trained(t, h, "training.epochs=1").Out
+	halve := func(b []byte) []byte { return b[:len(b)/2] }
+	replace := func(from, to string) func([]byte) []byte {
+		return func(b []byte) []byte { return bytes.Replace(b, []byte(from), []byte(to), 1) }
+	}
 	for _, c := range []struct {
 		file, want string
 		damage     func([]byte) []byte
 	}{
-		{"dmbert/model.safetensors", "bytes, but was saved with", func(b []byte) []byte { return b[:len(b)/2] }},
-		{"statistics/counts.json", "has changed", func(b []byte) []byte { return bytes.Replace(b, []byte("died"), []byte("dyed"), 1) }},
-		{store.ManifestFile, "is damaged", func(b []byte) []byte { return b[:len(b)/2] }},
-		{store.ManifestFile, "update Evoke", func(b []byte) []byte { return bytes.Replace(b, []byte(`"format": 2`), []byte(`"format": 99`), 1) }},
-		{store.ManifestFile, "never names a path", func(b []byte) []byte {
-			return bytes.Replace(b, []byte(`"plugin": "crf"`), []byte(`"plugin": "./crf"`), 1)
-		}},
+		{"dmbert/model.safetensors", "bytes, but was saved with", halve},
+		{"statistics/counts.json", "has changed", replace("died", "dyed")},
+		{store.ManifestFile, "is damaged", halve},
+		{store.ManifestFile, "update Evoke", replace(`"format": 2`, `"format": 99`)},
+		{store.ManifestFile, "never names a path", replace(`"plugin": "crf"`, `"plugin": "./crf"`)},
 	} {
 		path := filepath.Join(dir, c.file)
 		whole := must(os.ReadFile(path))(t)
@@ -98,22 +109,26 @@ func TestADamagedModelIsRefusedByName(t *testing.T) {
 }
 
 func TestEveryPredictedSpanSelectsItsOwnText(t *testing.T) {
-	h, found := inProcess(), 0
+	h := inProcess()
 	m := load(t, h, trained(t, h, asFeatures()...).Out)
+	found := 0
 	property.Check(t, func(t *rapid.T) {
-		part := rapid.OneOf(rapid.StringN(0, 4, -1), rapid.SampledFrom([]string{" killed ", "\r\narrested ", "地震", "👩‍👩‍👧", ". "}))
+		fixed := rapid.SampledFrom([]string{" killed ", "\r\narrested ", "地震", "👩‍👩‍👧", ". "})
+		part := rapid.OneOf(rapid.StringN(0, 4, -1), fixed)
 		text := strings.Join(rapid.SliceOf(part).Draw(t, "text"), "")
 		docs, err := m.Tag(t.Context(), core.Document{Text: text})
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, x := range docs[0].Triggers {
-			if found++; x.Text == "" || string([]rune(text)[x.Start:x.End]) != x.Text {
+			found++
+			if x.Text == "" || string([]rune(text)[x.Start:x.End]) != x.Text {
 				t.Fatalf("got %+v", x)
 			}
 		}
 		// The offsets are those of the words that the model saw, wherever they stand.
-		if want := strings.Count(text, " killed "); want > 0 && !slices.ContainsFunc(docs[0].Triggers, func(x core.Trigger) bool { return strings.Contains(x.Text, "killed") }) {
+		hasKilled := func(x core.Trigger) bool { return strings.Contains(x.Text, "killed") }
+		if strings.Contains(text, " killed ") && !slices.ContainsFunc(docs[0].Triggers, hasKilled) {
 			t.Fatalf("got %+v", docs[0].Triggers)
 		}
 	})
@@ -125,9 +140,11 @@ func TestEveryPredictedSpanSelectsItsOwnText(t *testing.T) {
 func TestChineseGetsTriggersOfSeveralCharacters(t *testing.T) {
 	h := inProcess()
 	job := tinyJob(t, h, "discriminator.plugin=memorize")
-	job.Train, job.Dev = []core.Document{{Text: "东京发生地震。", Triggers: []core.Trigger{{Start: 4, End: 6, Type: "灾害"}}}}, nil
+	job.Train = []core.Document{{Text: "东京发生地震。", Triggers: []core.Trigger{{Start: 4, End: 6, Type: "灾害"}}}}
+	job.Dev = nil
 	must(h.Train(t.Context(), job))(t)
-	if got := must(load(t, h, job.Out).Tag(t.Context(), core.Document{Text: "昨日、大阪で地震があった。"}))(t)[0].Triggers; len(got) != 1 || got[0].Text != "地震" {
+	got := must(load(t, h, job.Out).Tag(t.Context(), core.Document{Text: "昨日、大阪で地震があった。"}))(t)[0].Triggers
+	if len(got) != 1 || got[0].Text != "地震" {
 		t.Errorf("got %v", got)
 	}
 }
@@ -168,7 +185,8 @@ func TestAManifestTellsNothingOfTheMachinesFolders(t *testing.T) {
 			named = append(named, match[1])
 		}
 		slices.Sort(named)
-		if want := []string{"", "../bert", "../list.csv", "../vectors.txt"}; !slices.Equal(slices.Compact(named), want) {
+		want := []string{"", "../bert", "../list.csv", "../vectors.txt"}
+		if !slices.Equal(slices.Compact(named), want) {
 			t.Errorf("%s names %q", dir, named)
 		}
 	}

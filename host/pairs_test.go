@@ -33,7 +33,8 @@ func checkPairings(t *testing.T, encoder string, rows ...string) {
 				continue
 			}
 			t.Run(row+" "+discriminator, func(t *testing.T) {
-				text := fmt.Sprintf("extractor = [%s]\n[discriminator]\nplugin = %q", strings.Join(tables, ", "), discriminator)
+				text := fmt.Sprintf("extractor = [%s]\n[discriminator]\nplugin = %q",
+					strings.Join(tables, ", "), discriminator)
 				job := newsJob(t, must(pipelineOf(t, text))(t))
 				result := must(inProcess().Train(t.Context(), job))(t)
 				loaded := must(load(t, withProcesses(t), job.Out).Evaluate(t.Context(), job.Dev...))(t)
@@ -75,13 +76,21 @@ func TestAPriorLeavesTheSparseCRFToLBFGS(t *testing.T) {
 func TestPairingsWithNoMeaningAreRefused(t *testing.T) {
 	_, err := pipelineOf(t, "[discriminator]\nplugin = 'svm'")
 	wantError(t, err, "needs at least one [[extractor]]")
-	_, err = pipelineOf(t, "[[extractor]]\nplugin = 'spacy'\n[[extractor]]\nplugin = 'lexical'\ntemporal = true\n[discriminator]\nplugin = 'crf'")
+	_, err = pipelineOf(t, `[[extractor]]
+plugin = 'spacy'
+[[extractor]]
+plugin = 'lexical'
+temporal = true
+[discriminator]
+plugin = 'crf'`)
 	wantError(t, err, `"spacy" is among the annotators, not the extractors`,
-		`p.toml:5:1: extractor[1].temporal: this reads layers that no annotator adds (tag, lemma, head, dependency, time); write [[annotator]], and plugin = "spacy"`)
+		`p.toml:5:1: extractor[1].temporal: this reads layers that no annotator adds `+
+			`(tag, lemma, head, dependency, time); write [[annotator]], and plugin = "spacy"`)
 }
 
 func TestAnAnnotatorThatNothingReadsIsLeftOut(t *testing.T) {
-	if p := must(inProcess().Pipeline(t.Context(), "step", "discriminator.plugin=memorize"))(t); len(p.Components()) != 1 {
+	p := must(inProcess().Pipeline(t.Context(), "step", "discriminator.plugin=memorize"))(t)
+	if len(p.Components()) != 1 {
 		t.Errorf("got %+v", p)
 	}
 }
@@ -89,12 +98,14 @@ func TestAnAnnotatorThatNothingReadsIsLeftOut(t *testing.T) {
 func TestTypesAreRenamedInTrainingAndInScoring(t *testing.T) {
 	h := inProcess()
 	job := tinyJob(t, h)
-	job.Pipeline = must(h.Pipeline(t.Context(), "crf", "types.*=Other", "types.Die=Harm", "types.Injure=Harm", "types.Meet=", "types.Atack=X"))(t)
+	renames := []string{"types.*=Other", "types.Die=Harm", "types.Injure=Harm", "types.Meet=", "types.Atack=X"}
+	job.Pipeline = must(h.Pipeline(t.Context(), "crf", renames...))(t)
 	ctx, said := listen(t)
 	must(h.Train(ctx, job))(t)
 	m := load(t, h, job.Out)
 	scores := must(m.Evaluate(t.Context(), job.Train...))(t)
-	if !reflect.DeepEqual(m.Types(), core.Types{"Harm", "Other"}) || len(scores.Types) != 2 || scores.Classification.F1() < 0.95 {
+	renamed := reflect.DeepEqual(m.Types(), core.Types{"Harm", "Other"}) && len(scores.Types) == 2
+	if !renamed || scores.Classification.F1() < 0.95 {
 		t.Errorf("types %v, scores %+v", m.Types(), scores)
 	}
 	if !strings.Contains(said(), `did you mean "Attack"?`) {

@@ -40,21 +40,27 @@ func TestPresetsThatRunSpacy(t *testing.T) {
 }
 
 func TestThePythonEncoderHasTheLossesOfTheBuiltInOne(t *testing.T) {
-	root, dir := must(filepath.Abs(".."))(t), t.TempDir()
-	check(t, os.WriteFile(filepath.Join(dir, "evoke-plugin-encoder"), fmt.Appendf(nil, "#!/bin/sh\nPYTHONPATH=%q exec %q -B %q\n",
-		root+"/sdk/python", peer.Python(), root+"/examples/plugins/evoke-plugin-encoder/evoke_plugin_encoder.py"), 0o777))
+	root := must(filepath.Abs(".."))(t)
+	dir := t.TempDir()
+	script := fmt.Appendf(nil, "#!/bin/sh\nPYTHONPATH=%q exec %q -B %q\n",
+		root+"/sdk/python", peer.Python(), root+"/examples/plugins/evoke-plugin-encoder/evoke_plugin_encoder.py")
+	check(t, os.WriteFile(filepath.Join(dir, "evoke-plugin-encoder"), script, 0o777))
 	t.Setenv("EVOKE_PLUGINS", dir)
 	h := withProcesses(t)
 	losses := func(overrides ...string) (losses []float64) {
-		overrides = append(overrides, "statistics.dropout=0", "training.epochs=1", "training.batch_size=6", "training.dev_share=0", "training.weight_decay=0.1")
+		overrides = append(overrides, "statistics.dropout=0", "training.epochs=1", "training.batch_size=6",
+			"training.dev_share=0", "training.weight_decay=0.1")
 		must(h.Train(t.Context(), Job{
-			Pipeline: must(h.Pipeline(t.Context(), "../bench/fused.toml", overrides...))(t), Train: must(news.Read(t.Context()))(t).Train[:10],
-			Out: filepath.Join(t.TempDir(), "model"), OnStep: func(p Progress) { losses = append(losses, p.Loss) },
+			Pipeline: must(h.Pipeline(t.Context(), "../bench/fused.toml", overrides...))(t),
+			Train:    must(news.Read(t.Context()))(t).Train[:10],
+			Out:      filepath.Join(t.TempDir(), "model"),
+			OnStep:   func(p Progress) { losses = append(losses, p.Loss) },
 		}))(t)
 		return losses
 	}
 	const model = "model=sentence-transformers/all-MiniLM-L6-v2"
-	want, got := losses("dmbert."+model, "dmbert.pooling=none", "dmbert.dropout=0"), losses("dmbert.plugin=encoder", "encoder."+model, "encoder.dropout=false")
+	want := losses("dmbert."+model, "dmbert.pooling=none", "dmbert.dropout=0")
+	got := losses("dmbert.plugin=encoder", "encoder."+model, "encoder.dropout=false")
 	t.Log(want, got)
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-4, 0)); diff != "" || len(want) != 5 {
 		t.Errorf("over %d steps: %s", len(want), diff)

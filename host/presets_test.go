@@ -62,8 +62,10 @@ clip = "3"
 }
 
 func TestPathsAreRelativeToTheFileAndTheEncoderIsShared(t *testing.T) {
-	p := must(pipelineOf(t, "\ufeff[[extractor]]\r\nplugin = 'dmbert'\r\n[[extractor]]\r\nplugin = 'statistics'\r\nvectors = 'glove.txt'\r\n[discriminator]\r\nplugin = 'joint'\r\n",
-		"dmbert.model=org/name"))(t)
+	const text = "\ufeff[[extractor]]\r\nplugin = 'dmbert'\r\n" +
+		"[[extractor]]\r\nplugin = 'statistics'\r\nvectors = 'glove.txt'\r\n" +
+		"[discriminator]\r\nplugin = 'joint'\r\n"
+	p := must(pipelineOf(t, text, "dmbert.model=org/name"))(t)
 	if options := p.Extractors[1].Options; options["model"] != "org/name" || !exists(options["vectors"].(string)) {
 		t.Errorf("got %v", options)
 	}

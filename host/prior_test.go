@@ -9,27 +9,32 @@ import (
 func TestAPriorChangesTaggingButNotTraining(t *testing.T) {
 	for _, head := range []string{"joint", "crf"} {
 		t.Run(head, func(t *testing.T) {
-			h, swap := withProcesses(t), "discriminator.plugin="+head
+			h := withProcesses(t)
+			swap := "discriminator.plugin=" + head
 			alone := presetJob(t, h, "s2jdn", swap)
 			alone.Pipeline.Extractors = alone.Pipeline.Extractors[:1]
 			plain := must(h.Train(t.Context(), alone))(t)
 			muted := must(h.Train(t.Context(), presetJob(t, h, "s2jdn", swap, "statistics.prior_weight=0")))(t)
 			job := presetJob(t, h, "s2jdn", swap, "statistics.prior_weight=5")
-			led := must(h.Train(t.Context(), job))(t)
+			weighted := must(h.Train(t.Context(), job))(t)
 			for i, e := range plain.Epochs {
-				if math.Abs(e.Loss-led.Epochs[i].Loss) > 1e-6 {
-					t.Errorf("in epoch %d the prior changed the loss from %v to %v", e.Number, e.Loss, led.Epochs[i].Loss)
+				if math.Abs(e.Loss-weighted.Epochs[i].Loss) > 1e-6 {
+					t.Errorf("in epoch %d the prior changed the loss from %v to %v",
+						e.Number, e.Loss, weighted.Epochs[i].Loss)
 				}
 			}
 			if muted.Dev.Classification != plain.Dev.Classification {
 				t.Errorf("with no weight it scores %+v, not %+v", muted.Dev.Classification, plain.Dev.Classification)
 			}
 			// The tiny encoder is random, and so knows much less than the counts.
-			if with, without := led.Dev.Classification.F1(), plain.Dev.Classification.F1(); with < without+0.1 {
+			with := weighted.Dev.Classification.F1()
+			without := plain.Dev.Classification.F1()
+			if with < without+0.1 {
 				t.Errorf("F1 is %v with the prior, and %v without", with, without)
 			}
-			if got := must(load(t, h, job.Out).Evaluate(t.Context(), job.Dev...))(t); !reflect.DeepEqual(got, led.Dev) {
-				t.Errorf("the loaded model scores %+v, not %+v", got, led.Dev)
+			got := must(load(t, h, job.Out).Evaluate(t.Context(), job.Dev...))(t)
+			if !reflect.DeepEqual(got, weighted.Dev) {
+				t.Errorf("the loaded model scores %+v, not %+v", got, weighted.Dev)
 			}
 		})
 	}
@@ -41,12 +46,15 @@ func TestAnExplanationShowsThePriorsPart(t *testing.T) {
 	must(h.Train(t.Context(), job))(t)
 	checked := 0
 	for _, e := range must(load(t, h, job.Out).Explain(t.Context(), job.Train[0], Focus{All: true}))(t) {
-		counts, sources := e.Counts[0].Types, e.Margin.Sources
+		counts := e.Counts[0].Types
 		if len(counts) != 1 || counts[0].Type != "" || e.WithoutStatistics.Label != "O" {
 			continue
 		}
-		if sources[1].Value <= 0 || e.Leading[0].Score <= e.WithoutStatistics.Score || math.Abs(sources[0].Value+sources[1].Value-e.Margin.Value) > 1e-4 {
-			t.Errorf("%s was never a trigger, but has %+v, and %+v without the statistics", e.Text, e.Margin, e.WithoutStatistics)
+		encoder, prior := e.Margin.Sources[0], e.Margin.Sources[1]
+		addsUp := math.Abs(encoder.Value+prior.Value-e.Margin.Value) <= 1e-4
+		if prior.Value <= 0 || e.Leading[0].Score <= e.WithoutStatistics.Score || !addsUp {
+			t.Errorf("%s was never a trigger, but has %+v, and %+v without the statistics",
+				e.Text, e.Margin, e.WithoutStatistics)
 		}
 		checked++
 	}

@@ -1,12 +1,13 @@
 package host
 
 import (
-	"github.com/evoke-nlp/evoke/host/internal/store"
 	"maps"
 	"math"
 	"path/filepath"
 	"reflect"
 	"testing"
+
+	"github.com/evoke-nlp/evoke/host/internal/store"
 )
 
 func TestQuantize(t *testing.T) {
@@ -18,7 +19,8 @@ func TestQuantize(t *testing.T) {
 	if math.Abs(before.Classification.F1()-after.Classification.F1()) > 0.03 || after.Classification.Correct == 0 {
 		t.Errorf("from %+v to %+v", before.Classification, after.Classification)
 	}
-	full, small := load(t, h, q.Model), load(t, h, q.Out)
+	full := load(t, h, q.Model)
+	small := load(t, h, q.Out)
 	if got := must(small.Evaluate(t.Context(), q.Dev...))(t); !reflect.DeepEqual(got, after) {
 		t.Errorf("the copy scores %+v, not %+v", got, after)
 	}

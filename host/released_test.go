@@ -22,7 +22,8 @@ func TestTheModelsOfEarlierReleases(t *testing.T) {
 		t.Fatalf("found only %v", outputs)
 	}
 	for _, output := range outputs {
-		dir, want := strings.TrimSuffix(output, ".jsonl"), must(corpus.Read(t.Context(), corpus.Options{}, output))(t)
+		dir := strings.TrimSuffix(output, ".jsonl")
+		want := must(corpus.Read(t.Context(), corpus.Options{}, output))(t)
 		got := must(load(t, inProcess(), dir).Tag(t.Context(), want...))(t)
 		if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-3)); diff != "" || trainer.CountTriggers(want) == 0 {
 			t.Errorf("%s: %s", dir, diff)

@@ -42,7 +42,8 @@ func TestALongDocumentIsTaggedAcrossWindows(t *testing.T) {
 	for i, got := range tagged[1].Triggers {
 		want := tagged[0].Triggers[i%2]
 		shift := i / 2 * len([]rune(pair))
-		want.Start, want.End = want.Start+shift, want.End+shift
+		want.Start += shift
+		want.End += shift
 		if got.Start != want.Start || got.End != want.End || got.Text != want.Text || got.Score != want.Score {
 			t.Fatalf("trigger %d is %v, want %v", i, got, want)
 		}

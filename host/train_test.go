@@ -27,7 +27,8 @@ func TestTheSameSeedGivesTheSameModelInOneProcessOrThree(t *testing.T) {
 		t.Error("the models differ")
 	}
 	other := tinyJob(t, h)
-	if other.Seed = 2; maps.Equal(first, filesOf(t, h, other)) {
+	other.Seed = 2
+	if maps.Equal(first, filesOf(t, h, other)) {
 		t.Error("another seed gave the same model")
 	}
 }
@@ -92,10 +93,12 @@ func TestNothingIsOverwrittenUnasked(t *testing.T) {
 
 func TestFromGoesOnFromTheEncoder(t *testing.T) {
 	h := inProcess()
-	first, second := tinyJob(t, h), tinyJob(t, h, "dmbert.learning_rate_factor=0", "training.epochs=1")
+	first := tinyJob(t, h)
+	second := tinyJob(t, h, "dmbert.learning_rate_factor=0", "training.epochs=1")
 	const encoder = "dmbert/model.safetensors"
 	want := filesOf(t, h, first)[encoder]
-	if second.From = first.Out; filesOf(t, h, second)[encoder] != want {
+	second.From = first.Out
+	if filesOf(t, h, second)[encoder] != want {
 		t.Error("the frozen encoder is not the first model's")
 	}
 	check(t, os.RemoveAll(first.Out))
@@ -104,16 +107,21 @@ func TestFromGoesOnFromTheEncoder(t *testing.T) {
 
 func TestOneDocumentStillHasADevSetHeldOut(t *testing.T) {
 	h := inProcess()
-	job, whole := tinyJob(t, h, "training.epochs=1"), core.Document{}
+	job := tinyJob(t, h, "training.epochs=1")
+	var whole core.Document
 	for _, d := range job.Train {
-		for _, trigger := range d.Triggers { // the text is ASCII
-			whole.Triggers = append(whole.Triggers, core.Trigger{Start: trigger.Start + len(whole.Text), End: trigger.End + len(whole.Text), Type: trigger.Type})
+		shift := len(whole.Text) // the text is ASCII
+		for _, trigger := range d.Triggers {
+			moved := core.Trigger{Start: trigger.Start + shift, End: trigger.End + shift, Type: trigger.Type}
+			whole.Triggers = append(whole.Triggers, moved)
 		}
 		whole.Text += d.Text + "\n"
 	}
-	job.Train, job.Dev = []core.Document{whole}, nil
+	job.Train = []core.Document{whole}
+	job.Dev = nil
 	ctx, said := listen(t)
-	if result := must(h.Train(ctx, job))(t); result.Dev.Classification.Gold == 0 || !strings.Contains(said(), "holding out 5 of the 54 training blocks") {
+	result := must(h.Train(ctx, job))(t)
+	if result.Dev.Classification.Gold == 0 || !strings.Contains(said(), "holding out 5 of the 54 training blocks") {
 		t.Errorf("dev %+v; said: %s", result.Dev, said())
 	}
 }

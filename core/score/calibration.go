@@ -13,15 +13,15 @@ import (
 type Calibration struct {
 	Slope float64 `json:"slope"`
 	Shift float64 `json:"shift"`
-	// Ceiling, unless zero, is the highest score: the most that so many dev triggers can show.
+	// Ceiling, unless zero, is the highest score: the most that the number of dev triggers can justify.
 	Ceiling float64 `json:"ceiling,omitempty"`
 }
 
-// finest is the least score, and the step between scores.
-const finest = 1e-4
+// resolution is the lowest score, and the step between scores.
+const resolution = 1e-4
 
 func logit(s float64) float64 {
-	s = min(max(s, finest/2), 1-finest/2)
+	s = min(max(s, resolution/2), 1-resolution/2)
 	return math.Log(s / (1 - s))
 }
 
@@ -34,7 +34,7 @@ func (c *Calibration) Apply(s float64) float64 {
 	if c.Ceiling > 0 {
 		probability = min(probability, c.Ceiling)
 	}
-	return max(finest, math.Round(1e4*probability)/1e4)
+	return max(resolution, math.Round(1e4*probability)/1e4)
 }
 
 // fewestToCalibrate is how many predicted triggers a calibration needs.
@@ -65,7 +65,7 @@ func Calibrate(gold, predicted []core.Document) *Calibration {
 	if err != nil {
 		return nil
 	}
-	return &Calibration{Slope: math.Exp(best.X[0]), Shift: best.X[1], Ceiling: min(high, 1-finest)}
+	return &Calibration{Slope: math.Exp(best.X[0]), Shift: best.X[1], Ceiling: min(high, 1-resolution)}
 }
 
 // crossEntropy is that of a logit with a target probability.

@@ -10,7 +10,8 @@ import (
 
 func TestCalibrationUndoesAKnownOverconfidence(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	gold, predicted := make([]core.Document, 1), make([]core.Document, 1)
+	gold := make([]core.Document, 1)
+	predicted := make([]core.Document, 1)
 	for i := range 20000 {
 		truth := 1 + random.NormFloat64() // the odds that the trigger is right, as a logit
 		trigger := core.Trigger{Start: i, End: i + 1, Type: "A"}
@@ -38,7 +39,8 @@ func TestCalibrationUndoesAKnownOverconfidence(t *testing.T) {
 	if top := Calibrate(predicted, predicted).Apply(1); top > 0.97 || top < 0.9 {
 		t.Errorf("after 30 right triggers the highest score is %v, not about 31/32", top)
 	}
-	if predicted[0].Triggers = predicted[0].Triggers[:5]; Calibrate(gold, predicted) != nil {
+	predicted[0].Triggers = predicted[0].Triggers[:5]
+	if Calibrate(gold, predicted) != nil {
 		t.Error("five triggers gave a calibration")
 	}
 }

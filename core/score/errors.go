@@ -9,8 +9,8 @@ import (
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
-// An Error is a span whose gold and predicted types differ. An empty Gold is a trigger
-// that is not there, and an empty Predicted one that was missed.
+// An Error is a span whose gold and predicted types differ. Gold is empty for a false
+// positive, and Predicted for a false negative.
 type Error struct {
 	Document  string `json:"id"`
 	Start     int    `json:"start"`
@@ -29,33 +29,54 @@ func Errors(gold, predicted []core.Document) []Error {
 	const contextWords = 25
 	errs := []Error{}
 	for i, d := range gold {
-		type sides struct{ gold, predicted []string }
-		spans, texts := map[core.Span]sides{}, map[core.Span]string{}
-		for _, t := range d.Triggers {
-			span := core.Span{Start: t.Start, End: t.End}
-			spans[span], texts[span] = sides{gold: append(spans[span].gold, t.Type)}, t.Text
-		}
-		for _, t := range predicted[i].Triggers {
-			span := core.Span{Start: t.Start, End: t.End}
-			s := spans[span]
-			if at := slices.Index(s.gold, t.Type); at >= 0 {
-				s.gold = slices.Delete(s.gold, at, at+1)
-			} else {
-				s.predicted = append(s.predicted, t.Type)
-			}
-			spans[span], texts[span] = s, t.Text
-		}
+		spans := unmatchedTypes(d.Triggers, predicted[i].Triggers)
 		around := segment.Contexts(d, contextWords)
-		for _, span := range slices.SortedFunc(maps.Keys(spans), func(a, b core.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }) {
+		for _, span := range slices.SortedFunc(maps.Keys(spans), inTextOrder) {
 			s := spans[span]
 			for k := range max(len(s.gold), len(s.predicted)) {
-				e := Error{Document: d.ID, Start: span.Start, End: span.End, Text: texts[span], Gold: nth(s.gold, k), Predicted: nth(s.predicted, k)}
+				e := Error{
+					Document:  d.ID,
+					Start:     span.Start,
+					End:       span.End,
+					Gold:      nth(s.gold, k),
+					Predicted: nth(s.predicted, k),
+					Text:      s.text,
+				}
 				e.Before, e.After = around(span.Start, span.End)
 				errs = append(errs, e)
 			}
 		}
 	}
 	return errs
+}
+
+func inTextOrder(a, b core.Span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }
+
+// unmatched holds the types that only one side gives to a span.
+type unmatched struct {
+	text            string
+	gold, predicted []string
+}
+
+// unmatchedTypes returns, for each span with a trigger, the types that are left once equal ones are paired off.
+func unmatchedTypes(gold, predicted []core.Trigger) map[core.Span]unmatched {
+	spans := map[core.Span]unmatched{}
+	for _, t := range gold {
+		span := core.Span{Start: t.Start, End: t.End}
+		spans[span] = unmatched{text: t.Text, gold: append(spans[span].gold, t.Type)}
+	}
+	for _, t := range predicted {
+		span := core.Span{Start: t.Start, End: t.End}
+		s := spans[span]
+		s.text = t.Text
+		if at := slices.Index(s.gold, t.Type); at >= 0 {
+			s.gold = slices.Delete(s.gold, at, at+1)
+		} else {
+			s.predicted = append(s.predicted, t.Type)
+		}
+		spans[span] = s
+	}
+	return spans
 }
 
 func nth(types []string, n int) string {

@@ -18,7 +18,8 @@ func ByWord(docs []core.Document) []core.Document {
 		for _, t := range d.Triggers {
 			from, to := segment.Touched(words, t)
 			for _, w := range words[from:to] {
-				docs[i].Triggers = append(docs[i].Triggers, core.Trigger{Start: w.Start, End: w.End, Type: t.Type, Score: t.Score})
+				word := core.Trigger{Start: w.Start, End: w.End, Type: t.Type, Score: t.Score}
+				docs[i].Triggers = append(docs[i].Triggers, word)
 			}
 		}
 		docs[i].Tidy()

@@ -10,14 +10,16 @@ from evoke.spark import with_triggers
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", help="a Parquet table")
-    parser.add_argument("target", help="a new one")
+    parser.add_argument("target", help="the Parquet table to write")
     parser.add_argument("--model", required=True, help="the model's folder, as the executors see it")
     parser.add_argument("--evoke", default="evoke", help="the binary, as the executors see it")
     parser.add_argument("--text", default="text", help="the column to tag")
     args = parser.parse_args()
 
     spark = SparkSession.builder.appName("evoke").getOrCreate()
-    with_triggers(spark.read.parquet(args.source), args.model, args.text, evoke=args.evoke).write.parquet(args.target)
+    table = spark.read.parquet(args.source)
+    tagged = with_triggers(table, args.model, args.text, evoke=args.evoke)
+    tagged.write.parquet(args.target)
     spark.stop()
 
 

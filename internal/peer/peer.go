@@ -25,16 +25,18 @@ func Run(t *testing.T, in, out any, program string, args ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var complaints bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), Python(),
-		append([]string{filepath.Join(filepath.Dir(here), "..", "..", "bench", program)}, args...)...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &complaints
+	var stderr bytes.Buffer
+	script := filepath.Join(filepath.Dir(here), "..", "..", "bench", program)
+	cmd := exec.CommandContext(t.Context(), Python(), append([]string{script}, args...)...)
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err == nil && out != nil {
 		err = json.Unmarshal(output, out)
 	}
 	if err != nil {
-		t.Fatalf("%s: %v; EVOKE_PYTHON must name a Python with bench/requirements.txt installed\n%s", program, err, &complaints)
+		t.Fatalf("%s: %v; EVOKE_PYTHON must name a Python with bench/requirements.txt installed\n%s",
+			program, err, &stderr)
 	}
 }
 

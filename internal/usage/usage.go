@@ -22,7 +22,7 @@ type Usage struct {
 	OnDisk bool
 }
 
-// Of passes over errors, since a process may end at any time.
+// Of measures a process and its descendants. It ignores errors, since a process may end at any time.
 func Of(pid int) (u Usage) {
 	process, err := procfs.NewProc(pid)
 	if err != nil {
@@ -31,14 +31,22 @@ func Of(pid int) (u Usage) {
 	status, _ := process.NewStatus()
 	stat, err := process.Stat()
 	const tick = 10 * time.Millisecond
-	u = Usage{err == nil, int64(status.RssAnon), tick * time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime), stat.State == "D"}
+	ticks := int(stat.UTime+stat.STime) + stat.CUTime + stat.CSTime
+	u = Usage{
+		Known:     err == nil,
+		Allocated: int64(status.RssAnon),
+		CPU:       tick * time.Duration(ticks),
+		OnDisk:    stat.State == "D",
+	}
 	lists, _ := filepath.Glob(filepath.Join("/proc", strconv.Itoa(pid), "task/*/children"))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for field := range strings.FieldsSeq(string(children)) {
 			child, _ := strconv.Atoi(field)
-			own := Of(child)
-			u.Allocated, u.CPU, u.OnDisk = u.Allocated+own.Allocated, u.CPU+own.CPU, u.OnDisk || own.OnDisk
+			ofChild := Of(child)
+			u.Allocated += ofChild.Allocated
+			u.CPU += ofChild.CPU
+			u.OnDisk = u.OnDisk || ofChild.OnDisk
 		}
 	}
 	return u
