@@ -111,7 +111,16 @@ func (d *decoder) advance(before []float64, leader int, best []float64, back []i
 		offer(e.from, e.to, before[e.from]+e.weight)
 	}
 	// A step with no edge weighs nothing, so the best such step is from the first contender that has none.
-	unsettled := append(d.unsettled[:0], d.opened...)
+	// For most states that is the leader.
+	for _, to := range d.opened {
+		best[to] = before[leader]
+		back[to] = int32(leader)
+	}
+	unsettled := d.unsettled[:0]
+	for _, e := range d.exits[leader] {
+		best[e.to] += e.weight
+		unsettled = append(unsettled, e.to)
+	}
 	for _, from := range d.findContenders(before, leader) {
 		for _, e := range d.exits[from] {
 			offer(from, e.to, before[from]+e.weight)
@@ -133,12 +142,13 @@ func (d *decoder) advance(before []float64, leader int, best []float64, back []i
 	d.unsettled = unsettled
 }
 
-// findContenders returns the states whose best step to an open state could match the leader's worst, the best first.
+// findContenders returns the other states whose best step to an open state could match the leader's
+// worst, the best first.
 func (d *decoder) findContenders(before []float64, leader int) []int32 {
 	d.contenders = d.contenders[:0]
 	bar := before[leader] + d.lowest[leader]
 	for i, score := range before {
-		if score+d.highest[i] >= bar {
+		if score+d.highest[i] >= bar && i != leader {
 			d.contenders = append(d.contenders, int32(i))
 		}
 	}

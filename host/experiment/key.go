@@ -101,7 +101,8 @@ func hashFiles(path string) (string, error) {
 // specify returns the part of a Spec that a pipeline decides.
 func (p *planner) specify(resolved *pipeline.Pipeline) (s Spec, err error) {
 	s = Spec{Code: map[string]string{}}
-	if s.Host, err = p.linkedCode(""); err != nil {
+	s.Host, err = p.linkedCode("")
+	if err != nil {
 		return s, err
 	}
 	hash := func(path string) string {
