@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Span is a stretch of a document's text. Both offsets count Unicode code points
@@ -23,6 +25,9 @@ type Trigger struct {
 	Type  string `json:"type"`
 	// Score is a model's confidence, from 0 to 1. Gold triggers have none.
 	Score float64 `json:"score,omitempty"`
+	// Extra is a JSON object with the trigger's fields that mean nothing to Evoke, or
+	// empty. It is a string so that triggers can be compared.
+	Extra string `json:"-"`
 }
 
 // A Layout says which characters of a text are running text, and where its sentences end.
@@ -49,9 +54,12 @@ type Document struct {
 	// Words holds the words of each sentence, in order, if the source gave them.
 	// If it is nil, Evoke splits the text itself.
 	Words [][]Span
-	// Extra holds the fields of a jsonl record that mean nothing to Evoke. They
-	// are written out again unchanged.
+	// Extra holds the fields of a record, or the cells of a row, that mean nothing to
+	// Evoke. They are written out again unchanged. It also holds an "id" that was a
+	// number and a "text" that was null, so that those come out as they went in.
 	Extra map[string]json.RawMessage
+	// Columns gives the order of Extra's keys, if the document is a row of a table.
+	Columns []string
 }
 
 // Surest returns a copy of the document with only the triggers whose score is at least the threshold.
@@ -67,16 +75,14 @@ func (d *Document) Tidy() {
 	if len(d.Triggers) == 0 {
 		return
 	}
-	text := []rune(d.Text)
+	text := NewTextIndex(d.Text)
 	for i := range d.Triggers {
 		t := &d.Triggers[i]
-		for t.Start < t.End && unicode.IsSpace(text[t.Start]) {
-			t.Start++
-		}
-		for t.Start < t.End && unicode.IsSpace(text[t.End-1]) {
-			t.End--
-		}
-		t.Text = string(text[t.Start:t.End])
+		selected := text.Slice(t.Start, t.End)
+		trimmed := strings.TrimLeftFunc(selected, unicode.IsSpace)
+		t.Start += utf8.RuneCountInString(selected[:len(selected)-len(trimmed)])
+		t.Text = strings.TrimSpace(trimmed)
+		t.End = t.Start + utf8.RuneCountInString(t.Text)
 	}
 	order := func(a, b Trigger) int {
 		return cmp.Or(a.Start-b.Start, a.End-b.End, cmp.Compare(a.Type, b.Type))

@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) convert() *cobra.Command {
-	var options corpus.Options
+	options := corpus.Options{ReportDropped: true}
 	var out output
 	var tokenize bool
 	cmd := &cobra.Command{
@@ -37,7 +37,8 @@ func (a *app) convert() *cobra.Command {
 		},
 	}
 	out.flags(cmd)
-	cmd.Flags().BoolVar(&tokenize, "tokenize", false, "also write the sentences and words that Evoke splits raw text into")
+	cmd.Flags().BoolVar(&tokenize, "tokenize", false,
+		"also write the sentences and words that Evoke splits raw text into")
 	readingFlags(cmd, &options)
 	return cmd
 }

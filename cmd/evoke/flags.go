@@ -24,9 +24,11 @@ func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) < least:
-			return misused(cmd, fmt.Errorf("%s is missing", strings.TrimSuffix(strings.Fields(cmd.Use)[1+len(args)], "...")))
+			name := strings.TrimSuffix(strings.Fields(cmd.Use)[1+len(args)], "...")
+			return misused(cmd, fmt.Errorf("%s is missing", name))
 		case most >= 0 && len(args) > most:
-			return misused(cmd, fmt.Errorf("%q is one argument too many; for several files, give their folder or repeat the flag", args[most]))
+			return misused(cmd, fmt.Errorf("%q is one argument too many; "+
+				"for several files, give their folder or repeat the flag", args[most]))
 		}
 		return nil
 	}
@@ -34,7 +36,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 
 func (a *app) deviceFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.host.Device, "device", "auto", "where to compute: auto, cpu, cuda or cuda:N")
-	cmd.Flags().BoolFunc("one-process", "run the built-in plugins in this process, and not each in its own", func(value string) error {
+	const help = "run the built-in plugins in this process, and not each in its own"
+	cmd.Flags().BoolFunc("one-process", help, func(value string) error {
 		on, err := strconv.ParseBool(value)
 		if on {
 			a.host.Command = nil
@@ -45,14 +48,30 @@ func (a *app) deviceFlag(cmd *cobra.Command) {
 
 func readingFlags(cmd *cobra.Command, options *corpus.Options) {
 	flags := cmd.Flags()
-	flags.StringVar(&options.Format, "format", "", "the input's format, if it is not to be recognised: "+strings.Join(corpus.Formats(), ", "))
-	flags.StringVar(&options.Column, "column", "", "the name of a CSV's text column (default text), or the number of a column file's labels (default the last)")
-	flags.StringVar(&options.Sources, "sources", "", "the `DIR` of the texts that ERE, TBF or brat files annotate, if they are not beside them")
-	flags.BoolVar(&options.SkipMismatches, "skip-mismatches", false, "report and leave out triggers whose offsets do not select their text, and go on")
+	flags.StringVar(&options.Format, "format", "",
+		"the input's format, if it is not to be recognised: "+strings.Join(corpus.Formats(), ", "))
+	flags.StringVar(&options.Encoding, "encoding", "", "the input's encoding, such as windows-1252 (default utf-8)")
+	flags.StringVar(&options.Column, "column", "",
+		"the column or field of the texts (default text), or the number of a column file's labels (default the last)")
+	flags.StringVar(&options.IDColumn, "id-column", "", "the column or field of the documents' ids (default id)")
+	flags.StringVar(&options.LabelColumn, "label-column", "",
+		"the column, field or layer of the labels, if there are several")
+	flags.StringSliceVar(&options.Labels, "labels", nil,
+		"the `NAMES` of tags that are numbers, in order from 0, such as O,B-Attack,I-Attack")
+	flags.StringVar((*string)(&options.Offsets), "offsets", "",
+		"the `UNIT` of triggers' offsets, if it is not the format's own: code-points or utf-16")
+	flags.BoolVar(&options.SentencePerLine, "sentence-per-line", false, "take each line of raw text as a sentence")
+	flags.StringVar(&options.Sources, "sources", "",
+		"the `DIR` of the texts that ERE, TBF or brat files annotate, if they are not beside them")
+	flags.BoolVar(&options.SkipMismatches, "skip-mismatches", false,
+		"report and leave out triggers whose offsets do not select their text, and go on")
+	flags.BoolVar(&options.Predictions, "predictions", false,
+		"read the predictions of a Label Studio or DyGIE++ file, and not its gold triggers")
 }
 
 func setFlag(cmd *cobra.Command, overrides *[]string) {
-	cmd.Flags().StringArrayVar(overrides, "set", nil, "change the pipeline with `NAME.KEY=VALUE`, such as training.epochs=3")
+	cmd.Flags().StringArrayVar(overrides, "set", nil,
+		"change the pipeline with `NAME.KEY=VALUE`, such as training.epochs=3")
 }
 
 // readDev reads the paths of --dev. It returns nil only if there are none, since an empty
@@ -69,7 +88,8 @@ func readDev(ctx context.Context, options corpus.Options, paths []string) ([]cor
 type threshold float64
 
 func (t *threshold) flag(cmd *cobra.Command) {
-	cmd.Flags().Func("threshold", "keep only the triggers whose score is at least `P`, from 0 to 1", func(text string) error {
+	const help = "keep only the triggers whose score is at least `P`, from 0 to 1"
+	cmd.Flags().Func("threshold", help, func(text string) error {
 		value, err := strconv.ParseFloat(text, 64)
 		if valid := err == nil && value >= 0 && value <= 1; !valid {
 			return errors.New("want a number from 0 to 1, such as 0.9")
@@ -82,7 +102,8 @@ func (t *threshold) flag(cmd *cobra.Command) {
 // on returns the function that applies the threshold to a model's documents.
 func (t threshold) on(ctx context.Context, model *host.Model) func(core.Document) core.Document {
 	if t > 0 && model.Training().Calibration == nil {
-		core.Say(ctx, "this model's scores are not calibrated, so the threshold is no probability; to calibrate them, train with a --dev of some size")
+		core.Say(ctx, "this model's scores are not calibrated, so the threshold is no probability; "+
+			"to calibrate them, train with a --dev of some size")
 	}
 	return func(d core.Document) core.Document { return d.Surest(float64(t)) }
 }

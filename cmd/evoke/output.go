@@ -19,11 +19,16 @@ const highlighted = "text"
 // An output is where documents go, and in which format.
 type output struct {
 	to, path string
+	typeIDs  string
 }
 
 func (o *output) flags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.to, "to", "", "the output's `FORMAT`: "+strings.Join(corpus.WritableFormats(), ", ")+", or "+highlighted+" to read")
-	cmd.Flags().StringVar(&o.path, "out", "", "write to a new file at `PATH`, or for brat a folder, and not to standard output")
+	cmd.Flags().StringVar(&o.to, "to", "",
+		"the output's `FORMAT`: "+strings.Join(corpus.WritableFormats(), ", ")+", or "+highlighted+" to read")
+	cmd.Flags().StringVar(&o.path, "out", "",
+		"write to a new file at `PATH`, or for brat a folder, and not to standard output")
+	cmd.Flags().StringVar(&o.typeIDs, "type-ids", "",
+		"for --to maven, the `FILE` that numbers the types: MAVEN's train.jsonl, or JSON such as {\"Attack\": 3}")
 }
 
 // with calls use with a function that writes a document.
@@ -37,6 +42,11 @@ func (o *output) with(ctx context.Context, use func(emit func(core.Document) err
 	w, err := corpus.NewWriter(o.to, o.path, stdout)
 	if err != nil {
 		return err
+	}
+	if o.typeIDs != "" {
+		if err := w.ReadTypeIDs(o.typeIDs); err != nil {
+			return errors.Join(err, w.Abandon(ctx))
+		}
 	}
 	if err := use(w.Write); err != nil {
 		return errors.Join(err, w.Abandon(ctx))
@@ -52,16 +62,18 @@ func highlight(d core.Document) string {
 		form = "[\x1b[1;33m%s\x1b[0m|\x1b[36m%s\x1b[0m]"
 	}
 	var out strings.Builder
-	text, at := []rune(d.Text), 0
+	text := core.NewTextIndex(d.Text)
+	at := 0
 	for rest := d.Triggers; len(rest) > 0; {
 		start, end := rest[0].Start, rest[0].End
 		var types []string
 		for ; len(rest) > 0 && (types == nil || rest[0].Start < end); rest = rest[1:] {
-			end, types = max(end, rest[0].End), append(types, rest[0].Type)
+			end = max(end, rest[0].End)
+			types = append(types, rest[0].Type)
 		}
-		out.WriteString(printable(string(text[at:start])))
-		fmt.Fprintf(&out, form, printable(string(text[start:end])), printable(strings.Join(types, ",")))
+		out.WriteString(printable(text.Slice(at, start)))
+		fmt.Fprintf(&out, form, printable(text.Slice(start, end)), printable(strings.Join(types, ",")))
 		at = end
 	}
-	return strings.TrimSpace(out.String() + printable(string(text[at:])))
+	return strings.TrimSpace(out.String() + printable(text.Slice(at, text.Len())))
 }

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"iter"
 	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +15,7 @@ import (
 )
 
 func (a *app) predict() *cobra.Command {
-	var options corpus.Options
+	options := corpus.Options{ToTag: true, ReportDropped: true}
 	var out output
 	var least threshold
 	cmd := &cobra.Command{
@@ -39,7 +41,12 @@ their text; otherwise the output is jsonl.`,
 				}
 				return out.with(cmd.Context(), func(emit func(core.Document) error) error {
 					keep := least.on(cmd.Context(), model)
-					return model.TagStream(cmd.Context(), corpus.Documents(cmd.Context(), options, paths...), func(d core.Document) error { return emit(keep(d)) })
+					var given givenTriggers
+					docs := given.remember(corpus.Documents(cmd.Context(), options, paths...))
+					defer given.report(cmd.Context())
+					return model.TagStream(cmd.Context(), docs, func(d core.Document) error {
+						return emit(given.handOver(keep(d)))
+					})
 				})
 			})
 		},
@@ -49,6 +56,55 @@ their text; otherwise the output is jsonl.`,
 	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd
+}
+
+// givenTriggers holds the triggers that the input had, while their documents are being tagged.
+type givenTriggers struct {
+	mu       sync.Mutex
+	waiting  [][]core.Trigger // by document, in order
+	replaced int
+}
+
+func (g *givenTriggers) remember(docs iter.Seq2[core.Document, error]) iter.Seq2[core.Document, error] {
+	return func(yield func(core.Document, error) bool) {
+		for d, err := range docs {
+			g.mu.Lock()
+			g.waiting = append(g.waiting, d.Triggers)
+			g.mu.Unlock()
+			if !yield(d, err) {
+				return
+			}
+		}
+	}
+}
+
+// handOver gives each predicted trigger of the next document the fields of the given trigger
+// with its span, and if possible its type.
+func (g *givenTriggers) handOver(tagged core.Document) core.Document {
+	g.mu.Lock()
+	given := g.waiting[0]
+	g.waiting = g.waiting[1:]
+	g.mu.Unlock()
+	g.replaced += len(given)
+	fields := map[core.Trigger]string{}
+	for _, t := range given {
+		fields[core.Trigger{Start: t.Start, End: t.End}] = t.Extra
+		fields[core.Trigger{Start: t.Start, End: t.End, Type: t.Type}] = t.Extra
+	}
+	for i, t := range tagged.Triggers {
+		extra, sameType := fields[core.Trigger{Start: t.Start, End: t.End, Type: t.Type}]
+		if !sameType {
+			extra = fields[core.Trigger{Start: t.Start, End: t.End}]
+		}
+		tagged.Triggers[i].Extra = extra
+	}
+	return tagged
+}
+
+func (g *givenTriggers) report(ctx context.Context) {
+	if g.replaced > 0 {
+		core.Say(ctx, "the model's triggers replace the %d that the input had", g.replaced)
+	}
 }
 
 func (a *app) withModel(ctx context.Context, dir string, use func(*host.Model) error) error {

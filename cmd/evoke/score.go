@@ -11,7 +11,7 @@ import (
 
 func (a *app) score() *cobra.Command {
 	options := corpus.Options{Labelled: true}
-	var format, column string
+	var format, column, encoding string
 	var r scoring
 	cmd := &cobra.Command{
 		Use:   "score GOLD PREDICTED",
@@ -26,7 +26,13 @@ have the same text apart from its spacing. Predictions that hold no text, such a
 			if err != nil {
 				return err
 			}
-			options.Format, options.Column, options.Predictions, options.Texts = format, column, true, map[string]string{}
+			options.Format = format
+			options.Column = column
+			options.Encoding = encoding
+			options.IDColumn = ""
+			options.Offsets = ""
+			options.Predictions = true
+			options.Texts = map[string]string{}
 			for _, d := range gold {
 				options.Texts[d.ID] = d.Text
 			}
@@ -44,5 +50,6 @@ have the same text apart from its spacing. Predictions that hold no text, such a
 	readingFlags(cmd, &options)
 	cmd.Flags().StringVar(&format, "predicted-format", "", "like --format, for PREDICTED")
 	cmd.Flags().StringVar(&column, "predicted-column", "", "like --column, for PREDICTED")
+	cmd.Flags().StringVar(&encoding, "predicted-encoding", "", "like --encoding, for PREDICTED")
 	return cmd
 }

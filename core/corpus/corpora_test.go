@@ -10,6 +10,7 @@ import (
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/inspect"
 	"github.com/evoke-nlp/evoke/core/score"
+	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/internal/peer"
 )
 
@@ -62,5 +63,32 @@ func TestLitBanksTwoFormatsAgree(t *testing.T) {
 	}
 	if got := score.Documents(gold, aligned).Classification; got != (score.Counts{Gold: 227, Predicted: 227, Correct: 227}) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestFurtherCorporaGiveTheirCounts(t *testing.T) {
+	type counts struct{ documents, sentences, triggers, types int }
+	for name, want := range map[string]counts{
+		"geneva/train.json.gz":               {96, 1963, 4057, 115},
+		"geneva/dev.json.gz":                 {87, 783, 1442, 115},
+		"geneva/test.json.gz":                {91, 933, 1893, 115},
+		"propbank-ewt/train.joined.jsonl.gz": {539, 12515, 40391, 3104},
+		"propbank-ewt/dev.joined.jsonl.gz":   {296, 1940, 4913, 1066},
+		"propbank-ewt/test.joined.jsonl.gz":  {308, 2058, 4795, 1025},
+		"fewfc/train_base.json.gz":           {2732, 2732, 4009, 5},
+		"fewfc/test_base.json.gz":            {1821, 1821, 2728, 5},
+		"fewfc/train_trans.json.gz":          {820, 820, 844, 5},
+		"fewfc/test_trans.json.gz":           {3609, 3609, 3764, 5},
+		"m2e2/text_only_event.json.gz":       {224, 6013, 1105, 8},
+	} {
+		docs, err := corpus.Read(t.Context(), corpus.Options{Labelled: true}, peer.Path(t, name))
+		got := counts{documents: len(docs), types: len(core.TypesOf(docs))}
+		for _, d := range docs {
+			got.sentences += len(segment.Words(d))
+			got.triggers += len(d.Triggers)
+		}
+		if got != want || err != nil {
+			t.Errorf("%s: %+v and %v, want %+v", name, got, err, want)
+		}
 	}
 }

@@ -7,42 +7,39 @@ package corpus
 import (
 	"context"
 	"errors"
-	"io"
 	"iter"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus/formats"
+	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 )
 
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
+const (
+	// Stdin is the path that stands for standard input.
+	Stdin = "-"
+	// MaxBytes is the most that one line, record or document may hold.
+	MaxBytes = scan.MaxBytes
+	// MaxDepth is the deepest nesting of XML or JSON that is read.
+	MaxDepth = scan.MaxDepth
+)
 
 // Options say how to read. The zero value reads anything that it recognises.
-type Options struct {
-	// Format names the format of every file. If empty, each file's is recognised.
-	Format string
-	// Formats are the program's own, beside the built-in ones.
-	Formats []*Format
-	// Column is the name of a CSV's text column, or the number, from 1, of a column
-	// file's labels. If empty, they are "text" and the last.
-	Column string
-	// Labelled refuses files that cannot hold triggers, so that a text whose
-	// annotations are missing is not taken for a text with no events.
-	Labelled bool
-	// SkipMismatches leaves out, with a notice each, the triggers whose offsets do not
-	// select their stored text. Otherwise the first is an error.
-	SkipMismatches bool
-	// Sources is a folder with the texts of annotations that do not lie beside them.
-	Sources string
-	// Texts gives texts by id, for annotations whose text is in no file.
-	Texts map[string]string
-	// Predictions picks the predicted triggers of a file that has gold ones beside them.
-	Predictions bool
-	// Stdin is read for the path [Stdin]. If nil, it is os.Stdin.
-	Stdin io.Reader
-}
+// [formats.Options] describes the fields.
+type Options = formats.Options
+
+// A Format is a way of storing documents. It has these fields:
+//
+//	Name       string                 // for Options.Format
+//	Extensions []string               // those that its files go by, in lower case: ".tml"
+//	Matches    func(in *Source) bool  // if set, whether a file starts with the format's own marks
+//	Read       func(in *Source) error // emits each document of a file
+type Format = formats.Format
+
+// A Source is a file that a [Format] reads: its text, unpacked and decoded, and the way to
+// pass its documents on. [formats.Source] describes its methods.
+type Source = formats.Source
 
 // errStopped ends a reader whose consumer has had enough.
 var errStopped = errors.New("stopped")
@@ -53,10 +50,7 @@ var errStopped = errors.New("stopped")
 // error. What it passes over in a folder, it tells with [core.Say].
 func Documents(ctx context.Context, options Options, paths ...string) iter.Seq2[core.Document, error] {
 	return func(yield func(core.Document, error) bool) {
-		r := &reading{
-			ctx: ctx, options: options, formats: slices.Concat(options.Formats, builtin),
-			usesEvents: map[string]bool{}, sources: map[string]map[string]string{},
-		}
+		r := &reader{ctx: ctx, options: options, formats: slices.Concat(options.Formats, formats.Builtin)}
 		r.emit = func(d core.Document) error {
 			if !yield(d, nil) {
 				return errStopped
@@ -81,22 +75,22 @@ func Read(ctx context.Context, options Options, paths ...string) ([]core.Documen
 	return docs, nil
 }
 
-// A reading is one pass over some paths.
-type reading struct {
+// A reader makes one pass over some paths.
+type reader struct {
 	ctx     context.Context
 	options Options
 	formats []*Format
 	forced  *Format // or nil
+	reading *formats.Reading
 	emit    func(core.Document) error
-	// usesEvents remembers, by folder, whether any brat file in it has an E line.
-	usesEvents map[string]bool
-	// sources remembers, by folder, the path of each text by its id.
-	sources map[string]map[string]string
 }
 
-func (r *reading) all(paths []string) (err error) {
-	if r.options.Format != "" {
-		if r.forced, err = named(r.options.Format, r.formats); err != nil {
+func (r *reader) all(paths []string) (err error) {
+	if r.reading, err = formats.NewReading(r.ctx, r.options); err != nil {
+		return err
+	}
+	if r.options.Format != "" && r.options.Format != parquet {
+		if r.forced, err = formatNamed(r.options.Format, r.formats); err != nil {
 			return err
 		}
 	}
@@ -104,64 +98,63 @@ func (r *reading) all(paths []string) (err error) {
 	if err != nil {
 		return err
 	}
+	ids := fileIDs(selections)
 	for _, s := range selections {
-		for _, path := range s.files {
-			if err := r.file(path, s.list); err != nil {
-				return err
-			}
-		}
-		if err := s.list.checkAllFound(); err != nil {
+		if err := r.selection(s, ids); err != nil {
 			return err
 		}
 	}
-	return nil
+	return r.reading.Finish()
 }
 
-func (r *reading) file(path string, list *idList) (err error) {
-	var in *Source
-	switch {
-	case path != Stdin:
-		if in, err = open(path); err != nil {
-			return err
-		}
-		defer in.close()
-	case r.options.Stdin != nil:
-		in = newSource("stdin", r.options.Stdin)
-	default:
-		in = newSource("stdin", os.Stdin)
-	}
-	in.reading, in.list = r, list
-	f := r.forced
-	if f == nil {
-		if f, err = r.recognise(in); err != nil {
+func (r *reader) selection(s selection, ids map[string]string) error {
+	var asides []*asideError
+	for _, path := range s.files {
+		err := r.file(path, ids[path], s)
+		if aside, ok := errors.AsType[*asideError](err); ok {
+			asides = append(asides, aside)
+		} else if err != nil {
 			return err
 		}
 	}
-	return f.Read(in)
+	if len(asides) > 0 && len(asides) == len(s.files) {
+		return asides[0].error
+	}
+	var passed []string
+	for _, aside := range asides {
+		passed = append(passed, aside.path)
+	}
+	r.sayPassedOver(s.path, passed, "that hold no documents")
+	return s.list.checkAllFound()
 }
 
-// Emit passes a document on. Its triggers must lie within its text.
-func (in *Source) Emit(d core.Document) error {
-	if wanted, err := in.list.wants(in.Path, d.ID); !wanted {
+func (r *reader) file(path, id string, s selection) error {
+	file, err := r.open(path)
+	if err != nil {
 		return err
 	}
-	for i := range d.Triggers {
-		d.Triggers[i].Type = strings.TrimSpace(d.Triggers[i].Type)
+	defer file.Close()
+	in := r.reading.Source(file, id, func(d core.Document) error {
+		if wanted, err := s.list.wants(path, d.ID); !wanted {
+			return err
+		}
+		return r.emit(d)
+	})
+	format, err := r.recognise(in, s.isFolder)
+	if format == nil {
+		return err
 	}
-	d.Tidy()
-	d.Unlabelled = len(d.Triggers) == 0 && (d.Unlabelled || in.unlabelled)
-	if at := slices.IndexFunc(d.Triggers, func(t core.Trigger) bool { return t.Text == "" }); at >= 0 {
-		return core.Faultf(in.Path, 0, "a %.60q trigger of document %.60q is only white space; remove it", d.Triggers[at].Type, d.ID)
-	}
-	return in.emit(d)
+	return format.Read(in)
 }
 
-// Unlabelled is for a reader to call on a file that has no place for triggers. It
-// returns an error, which ends in fix, if triggers are needed.
-func (in *Source) Unlabelled(what, fix string) error {
-	if in.options.Labelled {
-		return core.Faultf(in.Path, 0, "this is %s with no labels; %s", what, fix)
+func (r *reader) open(path string) (*scan.File, error) {
+	switch {
+	case path != Stdin:
+		return scan.Open(path, r.options.Encoding)
+	case r.options.Stdin != nil:
+		return scan.Stream(stdinName, r.options.Stdin, r.options.Encoding), nil
 	}
-	in.unlabelled = true
-	return nil
+	return scan.Stream(stdinName, os.Stdin, r.options.Encoding), nil
 }
+
+const stdinName = "stdin"

@@ -6,38 +6,41 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus/formats"
+	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 )
 
 // A selection is the files that one path stands for, in order of name.
 type selection struct {
-	files []string
-	list  *idList // or nil
+	path     string
+	files    []string
+	isFolder bool    // or a glob
+	list     *idList // or nil
 }
 
-func (r *reading) selections(paths []string) ([]selection, error) {
+func (r *reader) selections(paths []string) ([]selection, error) {
 	all := make([]selection, len(paths))
 	annotated := map[string]bool{} // the ids of texts that are read through their annotations
-	for i, path := range paths {
-		s := &all[i]
-		var err error
-		if path, s.list, err = cutList(path); err != nil {
+	for i, argument := range paths {
+		path, list, err := cutList(argument)
+		if err != nil {
 			return nil, err
 		}
-		if s.files, err = r.expand(path); err != nil {
+		if all[i], err = r.expand(path); err != nil {
 			return nil, err
 		}
-		for _, file := range s.files {
-			for _, f := range r.formats {
-				if f.texts != nil && (r.forced == nil || r.forced == f) {
-					for _, id := range f.texts(file) {
-						annotated[id] = true
-					}
+		all[i].list = list
+		for _, file := range all[i].files {
+			for _, f := range r.wanted() {
+				for _, id := range f.AnnotatedTexts(file) {
+					annotated[id] = true
 				}
 			}
 		}
@@ -46,26 +49,36 @@ func (r *reading) selections(paths []string) ([]selection, error) {
 	for i := range all {
 		s := &all[i]
 		s.files = slices.DeleteFunc(s.list.narrow(s.files), func(path string) bool {
-			again := seen[path] && s.list == nil && (standoff.owns(path) || extension(path) == ".xml")
+			again := seen[path] && s.list == nil && (formats.Brat.Owns(path) || scan.Extension(path) == ".xml")
 			seen[path] = true
-			return again || annotated[stem(path)] && isSourceText(path)
+			return again || annotated[scan.Stem(path)] && formats.IsSourceText(path)
 		})
 	}
+	r.dropTwins(all)
 	return all, nil
 }
 
-// expand returns the files of a folder or a glob, or else the file itself.
-func (r *reading) expand(path string) ([]string, error) {
-	if path == Stdin {
-		return []string{path}, nil
+// wanted returns the formats whose files are looked for.
+func (r *reader) wanted() []*Format {
+	if r.forced != nil {
+		return []*Format{r.forced}
 	}
-	w := walk{reading: r}
+	return r.formats
+}
+
+// expand returns the files of a folder or a glob, or else the file itself.
+func (r *reader) expand(path string) (selection, error) {
+	if path == Stdin {
+		return selection{path: path, files: []string{path}}, nil
+	}
+	w := walk{reader: r, seen: map[string]bool{}}
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		matches, _ := doublestar.FilepathGlob(path, doublestar.WithNoFollow()) // a bad pattern matches nothing
 		if len(matches) == 0 {
-			return nil, core.Faultf(path, 0, "no such file or folder%s", core.Suggest(filepath.Base(path), namesIn(filepath.Dir(path))))
+			suggestion := core.Suggest(filepath.Base(path), scan.NamesIn(filepath.Dir(path)))
+			return selection{}, core.Faultf(path, 0, "no such file or folder%s", suggestion)
 		}
 		slices.Sort(matches)
 		err = w.entries(matches, nil)
@@ -73,35 +86,40 @@ func (r *reading) expand(path string) ([]string, error) {
 	case info.IsDir():
 		err = w.folder(path, []fs.FileInfo{info})
 	default:
-		return []string{r.annotationsOr(path)}, nil
+		return selection{path: path, files: []string{r.annotationsOr(path)}}, nil
 	}
 	if err != nil {
-		return nil, err
+		return selection{}, err
 	}
 	if len(w.files) == 0 {
 		var known []string
-		for _, f := range w.wanted() {
+		for _, f := range r.wanted() {
 			known = append(known, f.Extensions...)
 		}
-		return nil, core.Faultf(path, 0, "it has no file that Evoke reads (%s)", strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", "))
+		slices.Sort(known)
+		return selection{}, core.Faultf(path, 0, "it has no file that Evoke reads (%s)",
+			strings.Join(slices.Compact(known), ", "))
 	}
-	if n := len(w.passed); n > 0 {
-		core.Say(r.ctx, "%s: passed over %d file(s) or folder(s) that are not part of a corpus: %s", path, n, strings.Join(w.passed[:min(n, 5)], ", "))
+	w.passOverNotes()
+	r.sayPassedOver(path, w.passed, "or folder(s) that are not part of a corpus")
+	return selection{path: path, files: w.files, isFolder: true}, nil
+}
+
+func (r *reader) sayPassedOver(folder string, paths []string, what string) {
+	const shown = 5
+	var names []string
+	for _, path := range paths[:min(len(paths), shown)] {
+		names = append(names, filepath.Base(path))
 	}
-	return w.files, nil
+	if len(paths) > 0 {
+		core.Say(r.ctx, "%s: passed over %d file(s) %s: %s", folder, len(paths), what, strings.Join(names, ", "))
+	}
 }
 
 type walk struct {
-	*reading
+	*reader
 	files, passed []string
 	seen          map[string]bool
-}
-
-func (w *walk) wanted() []*Format {
-	if w.forced != nil {
-		return []*Format{w.forced}
-	}
-	return w.formats
 }
 
 // folder walks dir, following links. The folders above it are there to stop a loop.
@@ -120,15 +138,15 @@ func (w *walk) folder(dir string, above []fs.FileInfo) error {
 func (w *walk) entries(paths []string, above []fs.FileInfo) error {
 	for _, path := range paths {
 		name := filepath.Base(path)
-		if strings.HasPrefix(name, ".") || name == "__MACOSX" || extension(path) == ".a1" { // BioNLP's entities
+		if strings.HasPrefix(name, ".") || name == "__MACOSX" || scan.Extension(path) == ".a1" { // BioNLP's entities
 			continue
 		}
 		info, err := os.Stat(path)
 		switch {
 		case err != nil:
 			return err
-		case above != nil && isEarlierACEPass(path):
-			w.passed = append(w.passed, name)
+		case above != nil && formats.IsEarlierACEPass(path):
+			w.passed = append(w.passed, path)
 		case !info.IsDir():
 			w.file(w.annotationsOr(path))
 		case !slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, info) }):
@@ -140,29 +158,50 @@ func (w *walk) entries(paths []string, above []fs.FileInfo) error {
 	return nil
 }
 
+// aboutCorpus matches the stems of files that describe a corpus.
+var aboutCorpus = regexp.MustCompile(`(?i)^(readme([._-].*)?|licen[sc]e|copying|changelog|contributing|citation)$`)
+
 func (w *walk) file(path string) {
 	if w.seen[path] {
 		return
-	} else if w.seen == nil {
-		w.seen = map[string]bool{}
 	}
 	w.seen[path] = true
-	aside := slices.Contains([]string{"readme", "license", "licence"}, strings.ToLower(stem(path))) && !standoff.owns(path)
-	if aside || !slices.ContainsFunc(w.wanted(), func(f *Format) bool { return f.owns(path) }) {
-		w.passed = append(w.passed, filepath.Base(path))
+	isAbout := aboutCorpus.MatchString(scan.Stem(path)) && !formats.Brat.Owns(path)
+	if isAbout || !slices.ContainsFunc(w.wanted(), func(f *Format) bool { return f.Owns(path) }) {
+		w.passed = append(w.passed, path)
 	} else {
 		w.files = append(w.files, path)
 	}
 }
 
+// passOverNotes leaves out HTML and Markdown beside labelled files, where it is documentation.
+func (w *walk) passOverNotes() {
+	hasOthers := slices.ContainsFunc(w.files, func(path string) bool {
+		return !formats.IsMarkup(path) && !formats.Text.Owns(path)
+	})
+	if w.options.ToTag || !hasOthers && !w.options.Labelled {
+		return
+	}
+	rest := slices.DeleteFunc(slices.Clone(w.files), formats.IsMarkup)
+	if len(rest) == 0 {
+		return
+	}
+	for _, path := range w.files {
+		if formats.IsMarkup(path) {
+			w.passed = append(w.passed, path)
+		}
+	}
+	w.files = rest
+}
+
 // annotationsOr returns the file of annotations that belongs to a text, or else the path itself.
-func (r *reading) annotationsOr(path string) string {
+func (r *reader) annotationsOr(path string) string {
 	other := ""
-	switch ext := extension(path); {
-	case ext == ".txt" && (r.forced == nil || r.forced == standoff):
-		other = sibling(path, standoff.Extensions...)
-	case ext == ".sgm" && (r.forced == nil || r.forced == ace):
-		other = sibling(path, ".apf.xml")
+	switch ext := scan.Extension(path); {
+	case ext == ".txt" && slices.Contains(r.wanted(), formats.Brat):
+		other = scan.Sibling(path, formats.Brat.Extensions...)
+	case ext == ".sgm" && slices.Contains(r.wanted(), formats.ACE):
+		other = scan.Sibling(path, formats.ACE.Extensions...)
 	}
 	return cmp.Or(other, path)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
@@ -15,12 +16,12 @@ import (
 // accepts must have words and triggers that select their own text.
 func FuzzReaders(f *testing.F) {
 	texts := map[string]string{}
-	err := filepath.WalkDir("testdata/hard", func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir("testdata", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var data []byte
 			data, err = os.ReadFile(path)
 			f.Add(data)
-			texts[stem(path)] = string(data)
+			texts[scan.Stem(path)] = string(data)
 		}
 		return err
 	})

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus/formats"
+	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 )
 
 // An idList is a split given as a file with a document's id on each line. A line may
@@ -40,28 +42,33 @@ func cutList(argument string) (path string, list *idList, err error) {
 			at = i
 			break
 		} else if noPath == nil {
-			return "", nil, core.Faultf(argument[i+1:], 0, "no such file; after @ comes a file with a document's id on each line")
+			return "", nil, core.Faultf(argument[i+1:], 0,
+				"no such file; after @ comes a file with a document's id on each line")
 		}
 	}
 	if at < 0 {
 		return argument, nil, nil
 	}
-	in, err := open(argument[at+1:])
+	in, err := scan.Open(argument[at+1:], "")
 	if err != nil {
 		return "", nil, err
 	}
-	defer in.close()
+	defer in.Close()
 	list = &idList{path: in.Path, byName: map[string]*listed{}}
 	err = in.Lines(func(number int, line string) error {
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' || list.byName[line] != nil && list.byName[line].text == line {
 			return nil
 		}
-		entry, name := &listed{line: number, text: line}, filepath.Base(strings.ReplaceAll(line, `\`, "/"))
-		if slices.ContainsFunc(builtin, func(f *Format) bool { return f.owns(name) }) || extension(name) == ".sgm" {
-			name = stem(name)
+		name := filepath.Base(strings.ReplaceAll(line, `\`, "/"))
+		isFile := slices.ContainsFunc(formats.Builtin, func(f *Format) bool { return f.Owns(name) })
+		if isFile || scan.Extension(name) == ".sgm" {
+			name = scan.Stem(name)
 		}
-		if list.entries, list.byName[line] = append(list.entries, entry), entry; list.byName[name] == nil {
+		entry := &listed{line: number, text: line}
+		list.entries = append(list.entries, entry)
+		list.byName[line] = entry
+		if list.byName[name] == nil {
 			list.byName[name] = entry
 		}
 		return nil
@@ -80,7 +87,7 @@ func (l *idList) narrow(files []string) []string {
 	}
 	byEntry := map[*listed][]string{}
 	for _, path := range files {
-		if entry := l.byName[stem(path)]; entry != nil && !plainText.owns(path) {
+		if entry := l.byName[scan.Stem(path)]; entry != nil && !formats.Text.Owns(path) {
 			byEntry[entry] = append(byEntry[entry], path)
 		}
 	}
@@ -107,12 +114,13 @@ func (l *idList) wants(path, id string) (bool, error) {
 	if l == nil {
 		return true, nil
 	}
-	entry := cmp.Or(l.byName[id], l.byName[stem(path)])
+	entry := cmp.Or(l.byName[id], l.byName[scan.Stem(path)])
 	if entry == nil {
 		return false, nil
 	}
 	if entry.foundIn != "" && entry.foundIn != path {
-		return false, core.Faultf(l.path, entry.line, "%q is both in %s and in %s; give a folder that has it once", entry.text, entry.foundIn, path)
+		return false, core.Faultf(l.path, entry.line, "%q is both in %s and in %s; give a folder that has it once",
+			entry.text, entry.foundIn, path)
 	}
 	entry.foundIn = path
 	return true, nil
@@ -126,6 +134,6 @@ func (l *idList) checkAllFound() error {
 	if len(missing) == 0 {
 		return nil
 	}
-	return core.Faultf(l.path, missing[0].line, "no document has the id %.100q (%d of the %d are missing); the list needs one id a line, and nothing else",
-		missing[0].text, len(missing), len(l.entries))
+	return core.Faultf(l.path, missing[0].line, "no document has the id %.100q (%d of the %d are missing); "+
+		"the list needs one id a line, and nothing else", missing[0].text, len(missing), len(l.entries))
 }

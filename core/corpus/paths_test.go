@@ -101,7 +101,8 @@ func TestSkippedMismatchesAreReported(t *testing.T) {
 }
 
 func TestTextsInTables(t *testing.T) {
-	want := []core.Document{{ID: "7", Text: "He said \"no\",\nand left.", Unlabelled: true, Extra: record{"url": json.RawMessage(`"x"`)}}}
+	want := []core.Document{{ID: "7", Text: "He said \"no\",\nand left.", Unlabelled: true,
+		Columns: []string{"url"}, Extra: map[string]json.RawMessage{"url": json.RawMessage(`"x"`)}}}
 	for name, text := range map[string]string{
 		"plain.csv": "id,text,url\n7,\"He said \"\"no\"\",\nand left.\",x\n",
 		"EXCEL.CSV": "\ufeffsep=;\r\nMy export;;\r\nID;Text;url\r\n;;\r\n7;\"He said \"\"no\"\",\r\nand left.\";x\r\n",

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/evoke-nlp/evoke/core/corpus/formats"
+	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -29,7 +31,7 @@ func TestEveryFormatAsPeopleSaveIt(t *testing.T) {
 			return name, text
 		},
 		"a header": func(name, text string, _ bool) (string, string) {
-			if extension(name) == ".tsv" {
+			if scan.Extension(name) == ".tsv" {
 				text = "Token\tLabel\n" + text
 			}
 			return name, text
@@ -38,7 +40,7 @@ func TestEveryFormatAsPeopleSaveIt(t *testing.T) {
 		var files []string
 		err := fs.WalkDir(os.DirFS("testdata/hard"), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
-				name, text := change(name, hard(t, name), isSourceText(name))
+				name, text := change(name, hard(t, name), formats.IsSourceText(name))
 				files = append(files, name, text)
 			}
 			return err

@@ -2,12 +2,14 @@ package corpus
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 	"github.com/evoke-nlp/evoke/core/segment"
 )
 
@@ -28,24 +30,19 @@ type ListedWord struct {
 
 // WordList reads a table with the columns word, type and perhaps count.
 func WordList(path string) (list []ListedWord, err error) {
-	in, err := open(path)
+	file, err := scan.Open(path, "")
 	if err != nil {
 		return nil, err
 	}
-	defer in.close()
-	in.reading = &reading{options: Options{Column: "word"}}
-	h := in.tableHeader(titleRows)
-	if h == nil || h.column("word") < 0 || h.column("type") < 0 {
-		return nil, core.Faultf(path, 1, "a word list starts with a header such as: word,type,count")
-	}
-	rows, err := in.tableRows(h)
-	if err != nil {
-		return nil, err
+	defer file.Close()
+	t := file.FindTable(scan.TitleRows, func(t *scan.Table) bool { return min(t.Column("word"), t.Column("type")) >= 0 })
+	if t == nil {
+		return nil, cmp.Or(file.Err(), file.Faultf(1, "a word list starts with a header such as: word,type,count"))
 	}
 	total := 0
-	err = rows(func(line int, row []string) error {
+	err = t.Rows(func(line int, row []string) error {
 		cell := func(name string) string {
-			if i := h.column(name); i >= 0 {
+			if i := t.Column(name); i >= 0 {
 				return strings.TrimSpace(row[i])
 			}
 			return ""
@@ -55,9 +52,9 @@ func WordList(path string) (list []ListedWord, err error) {
 		count, err := strconv.ParseFloat(cmp.Or(cell("count"), strconv.Itoa(listedCount)), 64)
 		switch {
 		case len(words) == 0 || cell("type") == "":
-			return core.Faultf(path, line, "want a word and its type, or O for no event, parted by %q", h.separator)
-		case err != nil || !isWhole(&count) || count < 1 || total+int(count) > mostListed:
-			return core.Faultf(path, line, "a count is a whole number from 1, and all together are at most %d", mostListed)
+			return file.Faultf(line, "want a word and its type, or O for no event, parted by %q", t.Separator)
+		case err != nil || count != math.Trunc(count) || count < 1 || float64(total)+count > mostListed:
+			return file.Faultf(line, "a count is a whole number from 1, and all together are at most %d", mostListed)
 		case cell("type") != "O":
 			d.Triggers = []core.Trigger{{End: utf8.RuneCountInString(d.Text), Text: d.Text, Type: cell("type")}}
 		}
@@ -67,7 +64,7 @@ func WordList(path string) (list []ListedWord, err error) {
 		return nil
 	})
 	if err == nil && list == nil {
-		err = core.Faultf(path, 0, "the list has no words below its header")
+		err = file.Faultf(0, "the list has no words below its header")
 	}
 	return list, err
 }

@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/internal/property"
 )
@@ -46,7 +48,8 @@ func randomDocuments(t *rapid.T) []core.Document {
 
 // write returns the path of what was written, and what the writer said.
 func write(dir, format string, docs []core.Document) (path string, said []string, err error) {
-	path = filepath.Join(dir, "out"+map[string]string{"jsonl": ".jsonl.gz", "columns": ".conll", "csv": ".csv", "tbf": ".tbf", "textee": ".json"}[format])
+	path = filepath.Join(dir, "out"+map[string]string{"jsonl": ".jsonl.gz", "columns": ".conll", "csv": ".csv", "tbf": ".tbf", "textee": ".json",
+		"doccano": ".jsonl", "prodigy": ".jsonl", "label-studio": ".json", "huggingface": ".jsonl"}[format])
 	w, err := NewWriter(format, path, nil)
 	if err != nil {
 		return "", nil, err
@@ -61,6 +64,9 @@ func write(dir, format string, docs []core.Document) (path string, said []string
 func TestWritingThenReadingKeepsAllThatIsNotReportedLost(t *testing.T) {
 	root := t.TempDir()
 	for _, format := range WritableFormats() {
+		if format == "maven" { // a submission holds no document
+			continue
+		}
 		t.Run(format, func(t *testing.T) {
 			property.Check(t, func(t *rapid.T) {
 				docs, texts := randomDocuments(t), map[string]string{}
@@ -69,18 +75,25 @@ func TestWritingThenReadingKeepsAllThatIsNotReportedLost(t *testing.T) {
 				}
 				dir, _ := os.MkdirTemp(root, "")
 				path, said, err := write(dir, format, docs)
-				back, readErr := Read(t.Context(), Options{Texts: texts}, path)
+				back, readErr := Read(t.Context(), Options{Texts: texts, Predictions: true}, path)
 				if err != nil || readErr != nil {
 					t.Fatal(err, readErr)
 				}
-				if format == "columns" || format == "textee" {
+				if format == "columns" || format == "textee" || format == "huggingface" {
 					checkByWords(t, docs, back, said)
 					return
+				}
+				for _, d := range docs {
+					for i := range d.Triggers {
+						if format == "tbf" {
+							d.Triggers[i].Extra = `{"realis":"Actual"}`
+						}
+					}
 				}
 				if format == "csv" {
 					docs = slices.DeleteFunc(docs, func(d core.Document) bool { return len(d.Triggers) == 0 })
 				}
-				if diff := cmp.Diff(docs, back, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(core.Document{}, "Words")); diff != "" {
+				if diff := cmp.Diff(docs, back, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(core.Document{}, "Words", "Extra")); diff != "" {
 					t.Fatal(diff)
 				}
 			})
@@ -95,7 +108,12 @@ func checkByWords(t *rapid.T, docs, back []core.Document, said []string) {
 		for _, d := range docs {
 			var words []core.Token
 			for _, s := range segment.Sentences(d) {
-				sentences, words = append(sentences, wordsOf(s)), append(words, s.Tokens...)
+				var texts []string
+				for _, token := range s.Tokens {
+					texts = append(texts, token.Text)
+				}
+				sentences = append(sentences, texts)
+				words = append(words, s.Tokens...)
 			}
 			for _, x := range d.Triggers {
 				first, last := slices.IndexFunc(words, func(w core.Token) bool { return w.Start == x.Start }), slices.IndexFunc(words, func(w core.Token) bool { return w.End == x.End })
@@ -120,7 +138,7 @@ func checkByWords(t *rapid.T, docs, back []core.Document, said []string) {
 func TestJSONLKeepsEverything(t *testing.T) {
 	for name := range hardInputs(t) {
 		docs := read(t, filepath.Join("testdata/hard", name))
-		docs[0].Extra = record{"source": []byte(`{"n":12345678901234567890}`)}
+		docs[0].Extra = map[string]json.RawMessage{"source": []byte(`{"n":12345678901234567890}`)}
 		path, said, err := write(t.TempDir(), "jsonl", docs)
 		if diff := cmp.Diff(docs, read(t, path), cmpopts.EquateEmpty()); diff != "" || said != nil || err != nil {
 			t.Errorf("%s: %s, %q, %v", name, diff, said, err)
@@ -131,11 +149,11 @@ func TestJSONLKeepsEverything(t *testing.T) {
 func TestUsersTextStaysText(t *testing.T) {
 	d := core.Document{ID: "../=x", Text: "=1+1", Triggers: []core.Trigger{{End: 4, Text: "=1+1", Type: "@a b", Score: 0.5}}}
 	path, _, err := write(t.TempDir(), "csv", []core.Document{d})
-	if got, _ := os.ReadFile(path); err != nil || string(got) != tableHead+"../=x,0,4,'=1+1,'@a b,0.5,'=1+1\n" {
+	if got, _ := os.ReadFile(path); err != nil || string(got) != "id,start,end,text,type,score,sentence\n"+"../=x,0,4,'=1+1,'@a b,0.5,'=1+1\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	path, said, err := write(t.TempDir(), "brat", []core.Document{d, d})
-	if got := strings.Join(namesIn(path), " "); err != nil || got != "_._=x-2.ann _._=x-2.txt _._=x.ann _._=x.txt" || len(said) != 3 {
+	if got := strings.Join(scan.NamesIn(path), " "); err != nil || got != "_._=x-2.ann _._=x-2.txt _._=x.ann _._=x.txt" || len(said) != 3 {
 		t.Errorf("got %s, %v; said %q", got, err, said)
 	}
 	if _, _, err := write(filepath.Dir(path), "brat", nil); err == nil {

@@ -14,7 +14,9 @@ import (
 // it. The predictions may be over another spacing of the text, as in a column file, and
 // be cut into other documents. If they do not have the gold's whole text in order, the
 // documents are paired by id, and a gold one without a partner has no predictions.
+// Types are spelt as the gold spells them, by [MatchTypes].
 func Align(ctx context.Context, gold, predicted []core.Document) ([]core.Document, error) {
+	predicted = MatchTypes(ctx, gold, predicted)
 	aligned := slices.Clone(gold)
 	for i := range aligned {
 		aligned[i].Triggers = nil
@@ -32,7 +34,8 @@ func Align(ctx context.Context, gold, predicted []core.Document) ([]core.Documen
 	}
 	for _, d := range predicted {
 		if goldAt[d.ID] == nil {
-			return nil, fmt.Errorf("no gold document has the id %.100q, and the two texts are not the same in order either: %w", d.ID, whole)
+			return nil, fmt.Errorf("no gold document has the id %.100q, "+
+				"and the two texts are not the same in order either: %w", d.ID, whole)
 		}
 	}
 	var missing []string
@@ -41,7 +44,8 @@ func Align(ctx context.Context, gold, predicted []core.Document) ([]core.Documen
 		case predictedOf[d.ID] == nil:
 			missing = append(missing, d.ID)
 		case len(places) > 1:
-			return nil, fmt.Errorf("several gold documents have the id %.100q, and the two texts are not the same in order: %w", d.ID, whole)
+			return nil, fmt.Errorf("several gold documents have the id %.100q, "+
+				"and the two texts are not the same in order: %w", d.ID, whole)
 		default:
 			if err := transfer(aligned[i:i+1], predictedOf[d.ID]); err != nil {
 				return nil, fmt.Errorf("document %.100q: %w", d.ID, err)
@@ -49,7 +53,8 @@ func Align(ctx context.Context, gold, predicted []core.Document) ([]core.Documen
 		}
 	}
 	if len(missing) > 0 {
-		core.Say(ctx, "%d of the %d gold documents, such as %q, are not among the predictions; their triggers count as missed", len(missing), len(gold), missing[0])
+		core.Say(ctx, "%d of the %d gold documents, such as %q, are not among the predictions; "+
+			"their triggers count as missed", len(missing), len(gold), missing[0])
 	}
 	return aligned, nil
 }
@@ -72,7 +77,8 @@ func inkOf(docs []core.Document, onlyWords bool) *ink {
 		for _, s := range spans {
 			for at := s.Start; at < s.End; at++ {
 				if r := text[at]; !unicode.IsSpace(r) && !unicode.In(r, unicode.Cc, unicode.Cf) {
-					k.characters, k.offsets = append(k.characters, r), append(k.offsets, int32(at))
+					k.characters = append(k.characters, r)
+					k.offsets = append(k.offsets, int32(at))
 				}
 			}
 		}
@@ -101,7 +107,8 @@ func transfer(to, from []core.Document) error {
 	}
 	ours, theirs := inkOf(to, false), inkOf(from, false)
 	if !slices.Equal(ours.characters, theirs.characters) { // one may have markup between its words
-		if ours, theirs = inkOf(to, true), inkOf(from, true); !slices.Equal(ours.characters, theirs.characters) {
+		ours, theirs = inkOf(to, true), inkOf(from, true)
+		if !slices.Equal(ours.characters, theirs.characters) {
 			return difference(ours, theirs, to, from)
 		}
 	}
@@ -135,5 +142,6 @@ func difference(ours, theirs *ink, gold, predicted []core.Document) error {
 		d := docs[k.document(at)]
 		return fmt.Sprintf("has %.40q in %.100q", string([]rune(d.Text)[max(0, k.offsets[at]-10):]), d.ID)
 	}
-	return fmt.Errorf("the gold text %s where the predictions' %s; predictions must be over the gold's own text", excerpt(ours, gold), excerpt(theirs, predicted))
+	return fmt.Errorf("the gold text %s where the predictions' %s; "+
+		"predictions must be over the gold's own text", excerpt(ours, gold), excerpt(theirs, predicted))
 }

@@ -1,0 +1,54 @@
+package formats
+
+import (
+	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
+)
+
+// fewFC has a sentence a record, as the string "content". Of an event's mentions, the one
+// whose role is "trigger" is its trigger.
+var fewFC = &Format{
+	Name:       "fewfc",
+	Extensions: recordExtensions,
+	Read:       func(in *Source) error { return in.documents(in.fewFCDocument, "id") },
+	Matches: func(in *Source) bool {
+		return in.anyRecord(func(rec scan.Record) bool {
+			events := rec.Fields["events"]
+			isEmpty := events.IsArray() && !events.Get("0").Exists() && !rec.Has("text")
+			return rec.HasString("content") && in.textKey(rec, "content") == "content" &&
+				(isEmpty || events.Get("0.mentions").IsArray())
+		})
+	},
+}
+
+func (in *Source) fewFCDocument(rec scan.Record) (core.Document, error) {
+	d, err := in.takeText(rec, in.textKey(rec, "content"))
+	if err != nil {
+		return d, err
+	}
+	d.Layout = core.Lines
+	if d.Unlabelled, err = in.lacksLabels(rec, "events"); err != nil {
+		return d, err
+	}
+	events, err := rec.TakeList("events")
+	if err != nil {
+		return d, err
+	}
+	var marks []mark
+	for i, event := range events {
+		triggers := event.Get(`mentions.#(role=="trigger")#`).Array()
+		valid := len(triggers) > 0
+		for _, t := range triggers {
+			m, ok := jsonMark(rec.Line, t.Get("span.0"), t.Get("span.1"), event.Get("type"))
+			m.text = t.Get("word").Str
+			marks = append(marks, m)
+			valid = valid && ok
+		}
+		if !valid {
+			return d, rec.Faultf(`event %d needs a "type", and a mention with the role "trigger" and a "span"`, i+1)
+		}
+		in.dropFromRecord(len(event.Get("mentions").Array())-len(triggers), droppedArguments)
+	}
+	err = in.place(&d, marks, CodePoints, adviceForRecords)
+	return d, err
+}
