@@ -47,6 +47,9 @@ func (d *crf) has(form core.Features) bool {
 func (d *crf) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) (err error) {
 	d.inputs = set.Inputs
 	if d.has(core.Dense) || !d.has(core.Sparse) {
+		if err := learn.CheckInputs(set.Inputs, setting.Types.Labels()); err != nil {
+			return err
+		}
 		return d.beginDense(ctx, setting, denseTransitions(setting.Types, set.Sentences))
 	}
 	d.sparse, _, err = fitSparse(ctx, set, d.L1, d.L2, d.Iterations)

@@ -32,8 +32,15 @@ type joint struct {
 const inputsFile = "inputs.json"
 
 func (d *joint) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
+	if err := learn.CheckInputs(set.Inputs, setting.Types.Labels()); err != nil {
+		return err
+	}
+	return d.begin(ctx, setting, set.Inputs)
+}
+
+func (d *joint) begin(ctx context.Context, setting core.Setting, inputs []core.Input) error {
 	d.Light = true
-	d.inputs = set.Inputs
+	d.inputs = inputs
 	d.scorer = learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: d.ZeroUnknown}
 	return d.Begin(ctx, setting, func() { d.scorer.AddTo(&d.Weights, d.inputs, setting.Types.Labels()) })
 }
@@ -46,11 +53,11 @@ func (d *joint) Save(_ context.Context, dir string) error {
 }
 
 func (d *joint) Load(ctx context.Context, setting core.Setting, dir string) error {
-	var set core.TrainingSet
-	if err := sdk.LoadJSON(filepath.Join(dir, inputsFile), &set.Inputs); err != nil {
+	var inputs []core.Input
+	if err := sdk.LoadJSON(filepath.Join(dir, inputsFile), &inputs); err != nil {
 		return err
 	}
-	if err := d.Fit(ctx, setting, &set); err != nil {
+	if err := d.begin(ctx, setting, inputs); err != nil {
 		return err
 	}
 	return d.LoadWeights(dir)

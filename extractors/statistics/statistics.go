@@ -49,6 +49,9 @@ type statistics struct {
 	pages         map[int]*core.Block // cached rows, by page; see lookUpRows
 }
 
+// manyTypes is the number from which a feature for each type costs more than the default encoder.
+const manyTypes = 1500
+
 const (
 	countsFile    = "counts.json"
 	vectorsFolder = "vectors"
@@ -79,6 +82,10 @@ func (x *statistics) beginWithoutWeights(ctx context.Context, setting core.Setti
 func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.TrainingSet) error {
 	x.Light = true
 	x.counts = count(set.Sentences, len(setting.Types)+1, x.Lowercase, x.Counts == "other_documents")
+	if len(setting.Types) > manyTypes && (x.Features == "fused" || x.Features == "direct") {
+		core.Say(ctx, "features = %q has a column for each of the %d types, so time and memory grow with their "+
+			`square; "prior" and "indirect" do not`, x.Features, len(setting.Types))
+	}
 	if !x.usesVectors() {
 		if x.Vectors != "" {
 			core.Say(ctx, `leaving out %s, since features = %q uses no word vectors; "fused" does`,

@@ -22,6 +22,25 @@ type Scorer struct {
 // sparseRate suits the weights of sparse features. A word has only some tens of them, and each is seldom seen.
 const sparseRate = 0.03
 
+// mostSparseWeights take 4 GB, with their gradients and Adam's moments.
+const mostSparseWeights = 1 << 28
+
+// CheckInputs refuses sparse features that would need too many weights: a Scorer has one for each feature and label.
+func CheckInputs(inputs []core.Input, labels int) error {
+	features := 0
+	for _, in := range inputs {
+		if in.Form == core.Sparse {
+			features += in.Width
+		}
+	}
+	if features*labels <= mostSparseWeights {
+		return nil
+	}
+	return fmt.Errorf("%d sparse features for %d labels are %d weights, and training by gradient takes at most %d; "+
+		"leave out the sparse features, or use them alone under crf",
+		features, labels, features*labels, mostSparseWeights)
+}
+
 // AddTo adds the scorer's weights to w. Call it in the build function of [Weights.Begin].
 func (s *Scorer) AddTo(w *Weights, inputs []core.Input, labels int) {
 	total := 0

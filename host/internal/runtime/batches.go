@@ -105,11 +105,14 @@ func Batches(runs []Run, sentences, words int) iter.Seq[[]Run] {
 
 // batchWords returns how many words go into one call outside training. Sparse features
 // are so cheap that the calls themselves would be much of the time.
+// With very many types, a batch is smaller, so that its scores stay within a few megabytes.
 func (p *Pipeline) batchWords() int {
+	const mostScores = 1 << 21
+	words := 4096
 	if p.gives(core.Dense) {
-		return 1024
+		words = 1024
 	}
-	return 4096
+	return min(words, mostScores/p.Types.Labels())
 }
 
 // TaggingBatches groups runs into batches for use outside training.

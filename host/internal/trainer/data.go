@@ -15,6 +15,9 @@ import (
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
+// maxTypes is the most event types in a model. The largest ontologies in use have about 3,500.
+const maxTypes = 10000
+
 // Data is a corpus made ready for training.
 type Data struct {
 	runtime.Data
@@ -78,6 +81,9 @@ func Prepare(ctx context.Context, p *pipeline.Pipeline, train, dev []core.Docume
 		}
 	}
 	train = p.Types.Apply(train)
+	if err := checkTypes(core.TypesOf(train)); err != nil {
+		return nil, err
+	}
 	d := &Data{dev: p.Types.Apply(dev), Conventions: segment.Learn(train)}
 	if dev != nil && CountTriggers(d.dev) == 0 {
 		return nil, errors.New(
@@ -96,6 +102,14 @@ func Prepare(ctx context.Context, p *pipeline.Pipeline, train, dev []core.Docume
 		return nil, err
 	}
 	return d, d.readExtra(ctx, p)
+}
+
+func checkTypes(types core.Types) error {
+	if len(types) <= maxTypes {
+		return nil
+	}
+	return fmt.Errorf("there are %d event types, such as %.40q, and a model can have at most %d; check that "+
+		"they are types, and not ids or words, or merge them in the pipeline's [types]", len(types), types[0], maxTypes)
 }
 
 func (d *Data) fromDocuments(ctx context.Context, p *pipeline.Pipeline, train []core.Document) error {

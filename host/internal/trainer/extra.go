@@ -120,6 +120,9 @@ func (d *Data) readWordList(ctx context.Context, p *pipeline.Pipeline) ([]core.S
 	if d.Types == nil {
 		d.Types = core.TypesOf(docs)
 	}
+	if err := checkTypes(d.Types); err != nil {
+		return nil, err
+	}
 	sentences, err := d.labelExtra(ctx, p.Training.WordList, docs)
 	sentences = slices.DeleteFunc(sentences, func(s core.Sentence) bool { return s.Ignored != nil })
 	for i := range sentences {
