@@ -82,6 +82,9 @@ type Description struct {
 	// Solves says that a discriminator that Learns needs no steps if none of its features
 	// are dense: it is then fitted to the Blocks of the [TrainingSet].
 	Solves bool `json:"solves,omitempty"`
+	// Seedless says that a [Fitter] gives the same state for any seed, unless it takes steps. An experiment
+	// trains a pipeline of such components only once for all its seeds.
+	Seedless bool `json:"seedless,omitempty"`
 	// Variants lists the values of options that change the description.
 	Variants []Variant `json:"variants,omitempty"`
 }
@@ -97,6 +100,8 @@ type Variant struct {
 	Fixed bool `json:"fixed,omitempty"`
 	// Context says that it then asks for [Description.Context].
 	Context bool `json:"context,omitempty"`
+	// Seeded says that it is then not [Description.Seedless].
+	Seeded bool `json:"seeded,omitempty"`
 }
 
 // With returns the description of a component that has these options.
@@ -109,6 +114,7 @@ func (d Description) With(options map[string]any) Description {
 			d.Gives = v.Gives
 		}
 		d.Learns = d.Learns && !v.Fixed
+		d.Seedless = d.Seedless && !v.Seeded
 		d.Context = d.Context || v.Context
 	}
 	return d

@@ -68,9 +68,9 @@ type Semantic[T any] struct {
 	Gives core.Features
 	// Takes lists the forms of features that a [core.Extractor] reads from other extractors, if any.
 	Takes []core.Features
-	// Pooled, Context and Variants are as in [core.Description].
-	Pooled, Context bool
-	Variants        []core.Variant
+	// Pooled, Context, Seedless and Variants are as in [core.Description].
+	Pooled, Context, Seedless bool
+	Variants                  []core.Variant
 }
 
 // Describe implements [core.Plugin].
@@ -78,7 +78,7 @@ func (p Semantic[T]) Describe() core.Description {
 	return describeExtractor[T](core.Description{
 		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindSemantic,
 		Needs: p.Needs, Gives: p.Gives, Takes: p.Takes,
-		Pooled: p.Pooled, Context: p.Context, Variants: p.Variants,
+		Pooled: p.Pooled, Context: p.Context, Seedless: p.Seedless, Variants: p.Variants,
 	})
 }
 
@@ -115,15 +115,15 @@ type Discriminator[T any] struct {
 	Name, Doc, Version string
 	// Takes lists the forms of features that it can use. With none, it reads only words.
 	Takes []core.Features
-	// Pooled, Context and Solves are as in [core.Description].
-	Pooled, Context, Solves bool
+	// Pooled, Context, Solves and Seedless are as in [core.Description].
+	Pooled, Context, Solves, Seedless bool
 }
 
 // Describe implements [core.Plugin].
 func (p Discriminator[T]) Describe() core.Description {
 	d := describe[T](core.Description{
 		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator,
-		Takes: p.Takes, Pooled: p.Pooled, Context: p.Context, Solves: p.Solves,
+		Takes: p.Takes, Pooled: p.Pooled, Context: p.Context, Solves: p.Solves, Seedless: p.Seedless,
 	})
 	d.Learns = is[core.LearningDiscriminator, T]()
 	d.Spans = is[core.SpanFinder, T]()

@@ -18,7 +18,7 @@ import (
 
 // Plugin is the plugin "crf".
 var Plugin = sdk.Discriminator[crf]{
-	Name: "crf", Version: "1",
+	Name: "crf", Version: "1", Seedless: true,
 	Doc:   "a linear-chain conditional random field",
 	Takes: []core.Features{core.Dense, core.Sparse, core.Prior}, Solves: true,
 }

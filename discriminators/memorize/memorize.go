@@ -15,7 +15,7 @@ import (
 
 // Plugin is the plugin "memorize".
 var Plugin = sdk.Discriminator[memorize]{
-	Name: "memorize", Version: "1",
+	Name: "memorize", Version: "1", Seedless: true,
 	Doc: "gives each word its most frequent training label",
 }
 

@@ -21,7 +21,7 @@ import (
 
 // Plugin is the plugin "svm".
 var Plugin = sdk.Discriminator[svm]{
-	Name: "svm", Version: "1",
+	Name: "svm", Version: "1", Seedless: true,
 	Doc:   "support vector machines with a polynomial kernel, labelling left to right",
 	Takes: []core.Features{core.Sparse, core.Dense}, Pooled: true,
 }

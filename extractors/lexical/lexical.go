@@ -15,8 +15,10 @@ import (
 
 // Plugin is the plugin "lexical".
 var Plugin = sdk.Semantic[lexical]{
-	Name: "lexical", Version: "1",
+	Name: "lexical", Version: "1", Seedless: true,
 	Doc: "a word's text, affixes and shape, and STEP's features from its parse and from WordNet",
+	// The word clusters start at random.
+	Variants: []core.Variant{{Option: "word_class", Value: "true", Seeded: true}},
 }
 
 type lexical struct {

@@ -159,6 +159,7 @@ func (sc *scorer) trained(
 			own := sc.asScored(record.Predicted(sc.Splits[fold].Test))
 			gold := sc.documents[len(predicted):][:len(own)]
 			r := summarise(run, record)
+			r.Spec.Seed = e.Seeds[seed] // one run may serve several
 			r.Fold = fold + 1
 			r.Choice = setting.Choice
 			r.F1 = score.Documents(gold, own).Classification.F1()

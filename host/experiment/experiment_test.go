@@ -149,7 +149,7 @@ func TestFoldsAndFractions(t *testing.T) {
 	dev, err := os.ReadFile(filepath.Join(dir, "dev.jsonl"))
 	check(t, errors.Join(err, os.WriteFile(filepath.Join(dir, "twins.jsonl"), dev, 0o666)))
 	plan, err := load(t, dir, "[[corpus]]\nname = 'news'\ntrain = ['train.jsonl', 'dev.jsonl', 'twins.jsonl']\n"+
-		"folds = 4\nfractions = [1, 0.25, 0.5]\n[[pipeline]]\nname = 'crf'")
+		"folds = 4\nfractions = [1, 0.25, 0.5]\n[[pipeline]]\nname = 'bert'")
 	check(t, err)
 	if len(plan.Runs) != 3*4*3 || plan.Runs[11].Spec.Seed != 1 || plan.Runs[12].Spec.Seed != 2 {
 		t.Errorf("got %d runs", len(plan.Runs))
@@ -217,7 +217,7 @@ func TestProcessesShareTheWorkAndAFailureLosesNoOtherRun(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if missing := len(store.Missing(plan)); missing != 3 || trained.Load() != 3 {
+	if missing := len(store.Missing(plan)); missing != 3 || trained.Load() != 1 {
 		t.Errorf("%d runs are missing, and memorize was trained %d times", missing, trained.Load())
 	}
 

@@ -42,7 +42,8 @@ type Setting struct {
 	// Choice spells those values, and is empty if there is no grid.
 	Choice   string
 	Pipeline *pipeline.Pipeline
-	Runs     [][]*Run // by seed and split
+	// Runs is by seed and split. The seeds of a pipeline with no randomness all have the same runs.
+	Runs [][]*Run
 }
 
 // A Run is one model to train and score.

@@ -221,7 +221,13 @@ func (p *planner) addRuns(c *corpusTable, d *Dataset, t *pipelineTable, s Settin
 	if err != nil {
 		t.fault("from", "%v", err)
 	}
+	oneServesAll := len(t.seeds) > 1 && ignoresSeed(s.Pipeline)
 	for round, seed := range t.seeds {
+		seedLabel := fmt.Sprint("seed ", seed)
+		if oneServesAll {
+			seed = t.seeds[0]
+			seedLabel = "any seed"
+		}
 		var runs []*Run
 		for fold, split := range d.Splits {
 			needsDev := split.Dev == nil && t.grid != nil
@@ -236,7 +242,7 @@ func (p *planner) addRuns(c *corpusTable, d *Dataset, t *pipelineTable, s Settin
 			if p.byKey[key] == nil {
 				p.byKey[key] = &Run{
 					Key:      key,
-					Label:    runLabel(t.name, s.Choice, d, fold, seed),
+					Label:    runLabel(t.name, s.Choice, d, fold, seedLabel),
 					Spec:     spec,
 					pipeline: s.Pipeline,
 					split:    split,
@@ -253,7 +259,14 @@ func (p *planner) addRuns(c *corpusTable, d *Dataset, t *pipelineTable, s Settin
 	return &s
 }
 
-func runLabel(name, choice string, d *Dataset, fold int, seed uint64) string {
+// ignoresSeed reports whether a pipeline's plugins promise the same model for any seed.
+func ignoresSeed(p *pipeline.Pipeline) bool {
+	return !p.Learns() && !slices.ContainsFunc(p.Components(), func(c *pipeline.Component) bool {
+		return c.Description.Fits && !c.Description.Seedless
+	})
+}
+
+func runLabel(name, choice string, d *Dataset, fold int, seed string) string {
 	if choice != "" {
 		name += " (" + choice + ")"
 	}
@@ -261,5 +274,5 @@ func runLabel(name, choice string, d *Dataset, fold int, seed uint64) string {
 	if len(d.Splits) > 1 {
 		name += fmt.Sprintf(", fold %d", fold+1)
 	}
-	return fmt.Sprintf("%s, seed %d", name, seed)
+	return name + ", " + seed
 }
