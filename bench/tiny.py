@@ -50,6 +50,16 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 
 
+SIZES: dict[str, Any] = {"hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 12}
+
+
+def save_perturbed(encoder: BertModel | RobertaModel, folder: Path) -> None:
+    """Adds noise to every weight, so that no bias is zero and no scale is one, and saves the encoder."""
+    for weight in encoder.parameters():
+        weight.data += 0.3 * torch.randn_like(weight)
+    encoder.save_pretrained(folder)
+
+
 def write_encoder(folder: Path) -> None:
     letters = list(string.ascii_lowercase)
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
@@ -57,18 +67,12 @@ def write_encoder(folder: Path) -> None:
     vocabulary += letters + ["##" + letter for letter in letters]
     config = BertConfig(
         vocab_size=len(vocabulary),
-        hidden_size=8,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        intermediate_size=12,
+        **SIZES,
         max_position_embeddings=40,
         hidden_dropout_prob=0,
         attention_probs_dropout_prob=0,
     )
-    bert = BertModel(config, add_pooling_layer=False)
-    for weight in bert.parameters():
-        weight.data += 0.3 * torch.randn_like(weight)
-    bert.save_pretrained(folder)
+    save_perturbed(BertModel(config, add_pooling_layer=False), folder)
     (folder / "vocab.txt").write_text("\n".join(vocabulary) + "\n")
 
 
@@ -80,18 +84,13 @@ def write_roberta(folder: Path) -> None:
     pieces.train_from_iterator(texts, 300, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
     config = RobertaConfig(
         vocab_size=pieces.get_vocab_size(),
-        hidden_size=8,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        intermediate_size=12,
+        **SIZES,
         max_position_embeddings=62,
         type_vocab_size=1,
         layer_norm_eps=1e-5,
     )
     roberta = RobertaModel(config, add_pooling_layer=False).eval()
-    for weight in roberta.parameters():
-        weight.data += 0.3 * torch.randn_like(weight)
-    roberta.save_pretrained(folder)
+    save_perturbed(roberta, folder)
     pieces.save(str(folder / "tokenizer.json"), pretty=False)
     words = ["rebels", "attacked", "aaaaaaa", "it's", "Zoë🔥", "12,5", "."]
     ids = [piece for word in words for piece in pieces.encode(" " + word).ids]

@@ -33,6 +33,7 @@ func checkPairings(t *testing.T, encoder string, rows ...string) {
 				continue
 			}
 			t.Run(row+" "+discriminator, func(t *testing.T) {
+				t.Parallel() // an SVM or a plugin process can run while another pairing has libtorch
 				text := fmt.Sprintf("extractor = [%s]\n[discriminator]\nplugin = %q",
 					strings.Join(tables, ", "), discriminator)
 				job := newsJob(t, must(pipelineOf(t, text))(t))

@@ -9,6 +9,7 @@ import (
 func TestAPriorChangesTaggingButNotTraining(t *testing.T) {
 	for _, head := range []string{"joint", "crf"} {
 		t.Run(head, func(t *testing.T) {
+			t.Parallel()
 			h := withProcesses(t)
 			swap := "discriminator.plugin=" + head
 			alone := presetJob(t, h, "s2jdn", swap)
