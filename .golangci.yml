@@ -3,7 +3,7 @@ run:
   build-tags: [peers, corpora, chromium, spark]
 linters:
   default: standard # with go vet
-  enable: [depguard, errorlint, forbidigo, nilerr, unconvert]
+  enable: [depguard, errorlint, forbidigo, lll, nilerr, unconvert]
   settings:
     errcheck:
       exclude-functions: # closing what was only read
@@ -12,6 +12,9 @@ linters:
         - os.Remove
     forbidigo:
       forbid: [{pattern: '^fmt\.Print', msg: "a failed write would go unseen; use stdout"}]
+    lll: # it passes over generated files and go:generate lines by itself
+      line-length: 120
+      tab-width: 4
     depguard: # the arrows of docs/architecture.md
       rules:
         core:
@@ -36,9 +39,16 @@ linters:
           allow: [github.com/evoke-nlp/evoke/core]
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: the downloader and the installer import only core}]
         components:
-          files: ["${base-path}/annotators/**", "${base-path}/extractors/**", "${base-path}/discriminators/**", "!$test"]
+          files:
+            - "${base-path}/annotators/**"
+            - "${base-path}/extractors/**"
+            - "${base-path}/discriminators/**"
+            - "!$test"
           list-mode: lax
-          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/sdk, github.com/evoke-nlp/evoke/extractors/lexical/wordnet]
+          allow:
+            - github.com/evoke-nlp/evoke/core
+            - github.com/evoke-nlp/evoke/sdk
+            - github.com/evoke-nlp/evoke/extractors/lexical/wordnet
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: a built-in uses only what an outside plugin could}]
         plugins:
           files: ["${base-path}/plugins/**", "!$test"]
@@ -58,11 +68,17 @@ linters:
         cmd:
           files: ["${base-path}/cmd/**", "!$test"]
           list-mode: lax
-          allow: [github.com/evoke-nlp/evoke/core, github.com/evoke-nlp/evoke/host, github.com/evoke-nlp/evoke/plugins, github.com/evoke-nlp/evoke/examples, github.com/evoke-nlp/evoke$]
+          allow:
+            - github.com/evoke-nlp/evoke/core
+            - github.com/evoke-nlp/evoke/host
+            - github.com/evoke-nlp/evoke/plugins
+            - github.com/evoke-nlp/evoke/examples
+            - github.com/evoke-nlp/evoke$
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: the command only parses flags and prints}]
   exclusions:
     rules:
       - {linters: [forbidigo], path-except: ^cmd/}
+      - {linters: [lll], source: '^\s*\w+ +\S+ +`\w+:".*"`$'} # a field with a struct tag, which Go cannot wrap
 formatters:
   enable: [gofmt]
 issues:
