@@ -33,9 +33,13 @@ func TestTheOptionsPageIsCurrent(t *testing.T) {
 			fmt.Fprintf(&page, "| `%s` | `%#v` | %s |\n", o.Name, o.Default, help)
 		}
 	}
-	page.WriteString("# Options\n\n<!-- Written by: go test ./plugins -update -->\nEvery key of a [pipeline](pipelines.md), with the value that it has if the file does not set it.\n")
-	section("`[training]`", "All but the last three are for pipelines that learn by gradient.", sdk.Options[pipeline.Training]())
-	section("Every component", "These stand beside a plugin's own options, as does [`input`](pipelines.md#chaining-extractors).", sdk.Options[pipeline.CommonKeys]())
+	page.WriteString("# Options\n\n<!-- Written by: go test ./plugins -update -->\n" +
+		"Every key of a [pipeline](pipelines.md), with the value that it has if the file does not set it.\n")
+	section("`[training]`", "All but the last three are for pipelines that learn by gradient.",
+		sdk.Options[pipeline.Training]())
+	section("Every component",
+		"These stand beside a plugin's own options, as does [`input`](pipelines.md#chaining-extractors).",
+		sdk.Options[pipeline.CommonKeys]())
 	for _, p := range Builtin() {
 		d := p.Describe()
 		section("`"+d.Name+"`", fmt.Sprintf("As %s: %s.", pipeline.Role(d.Kind), d.Doc), d.Options)
@@ -54,20 +58,36 @@ func TestTheOptionsPageIsCurrent(t *testing.T) {
 func TestTheBuiltInsPassTheConformanceKit(t *testing.T) {
 	bert := tiny.Path("bert")
 	options := map[string][]map[string]any{
-		"dmbert":     {{"model": bert}, {"model": tiny.Path("roberta")}},
-		"statistics": {{"model": bert, "width": 8}, {"vectors": tiny.Path("vectors.txt"), "rescale": false, "tune_vectors": true, "width": 8}, {"features": "direct"}},
-		"lexical":    {nil, {"word_class": true, "governing": true, "temporal": true, "negation": true}},
+		"dmbert": {{"model": bert}, {"model": tiny.Path("roberta")}},
+		"statistics": {
+			{"model": bert, "width": 8},
+			{"vectors": tiny.Path("vectors.txt"), "rescale": false, "tune_vectors": true, "width": 8},
+			{"features": "direct"},
+			{"features": "prior"},
+		},
+		"lexical": {nil, {"word_class": true, "governing": true, "temporal": true, "negation": true}},
+		"rnn":     {nil, {"cell": "gru", "layers": 2, "hidden": 8}},
+		"spans":   {nil, {"layer_norm": false, "max_words": 3}},
 	}
 	for _, p := range Builtin() {
 		if _, foreign := p.(core.Program); foreign { // the host's tagged tests check those
 			continue
 		}
-		variants := options[p.Describe().Name]
+		name := p.Describe().Name
+		variants := options[name]
 		if variants == nil {
 			variants = []map[string]any{nil}
 		}
 		for _, each := range variants {
-			conformance.Test(t, p, each)
+			// A built-in uses the whole contract, so a note is a failure too.
+			err := conformance.Check(t.Context(), conformance.InProcess(p, each), func(r conformance.Result) {
+				if r.Err != nil || r.Note != "" {
+					t.Errorf("%s with %v: %s: %v %s", name, each, r.Check, r.Err, r.Note)
+				}
+			})
+			if err != nil {
+				t.Error(err)
+			}
 		}
 	}
 }

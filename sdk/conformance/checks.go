@@ -4,120 +4,150 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk"
 )
 
-// on fits a component, and runs it on each batch.
-func (t *trial) on(batches ...[]core.Sentence) error {
-	width, err := int32(0), t.fit()
+type check struct {
+	name    string
+	applies func(*trial) bool
+	run     func(*trial) error
+	fix     string
+}
+
+func always(*trial) bool         { return true }
+func fits(t *trial) bool         { return t.Description.Fits }
+func explains(t *trial) bool     { return t.Description.Explains }
+func findsSpans(t *trial) bool   { return t.Description.Spans }
+func learnsLabels(t *trial) bool { return t.isDiscriminator() && t.learns() }
+func takesPriors(t *trial) bool  { return t.isDiscriminator() && slices.Contains(t.forms, core.Prior) }
+
+var checks = []check{
+	{"shapes", always, (*trial).shapes,
+		"give a row, a label or a value for every word of every sentence, in order, with no padding, and of one " +
+			"width; if you count pieces, give a row for each; in a prior, give a score for each label; " +
+			"to be given one row a word, declare Pooled"},
+	{"empty input", always, (*trial).empty, "for a batch with no sentences, return no rows and no error"},
+	{"one word", always, (*trial).oneWord,
+		"look for a squeeze that drops a dimension, or a window that needs a neighbour"},
+	{"a long sentence", always, (*trial).long,
+		"never cut a sentence short: if it is longer than the model can read, read it in windows"},
+	{"seeds", always, (*trial).seeds,
+		"draw all random numbers from the setting's seed and the batch's; use dropout only in training; " +
+			"do not depend on the order of a map or a set"},
+	{"independence from the batch", always, (*trial).independence,
+		"a sentence's result must not depend on the others in its batch or, if the plugin asks for context, " +
+			"on those outside its run: mask any padding, and do not normalise or pool across sentences"},
+	{"spans", findsSpans, (*trial).spans, "give each span and type once, counting tokens from the sentence's first"},
+	{"priors", takesPriors, (*trial).priors,
+		"in tagging, add a prior's rows to your own scores; in training, leave it out, since it has no rows"},
+	{"gradients", (*trial).learns, (*trial).gradients,
+		"look for a detached tensor, a custom backward pass, or a loss that is scaled but not its gradient; " +
+			"if you wrote Step yourself, it must obey Plain"},
+	{"ignored words", fits, (*trial).ignoredWords,
+		"leave a word that the sentence marks as ignored out of every loss and every count, whatever its label"},
+	{"soft labels", learnsLabels, (*trial).softLabels,
+		"soft labels are [words, labels], and take the place of the hard ones; do not add the two losses"},
+	{"checkpoints", (*trial).learns, (*trial).checkpoints,
+		"a checkpoint needs all that training changes: the weights, and the optimizer's moments and count of steps"},
+	{"saving and loading", fits, (*trial).saving,
+		"save all that fitting and training have made, such as a vocabulary or a weight outside the module, " +
+			"and read all of it again on loading"},
+	{"explanations", explains, (*trial).explanations,
+		"explain the label that tagging gives, and make each margin's parts add up to it"},
+}
+
+// runOn fits a component, and runs it on each batch.
+func (t *trial) runOn(batches ...[]core.Sentence) error {
+	if err := t.fit(); err != nil {
+		return err
+	}
+	width := 0
 	for _, batch := range batches {
-		var answers []answer
-		if err == nil {
-			answers, err = t.answers(batch...)
+		answers, err := t.answers(batch)
+		if err != nil {
+			return err
 		}
-		if err == nil && t.Description.Gives != "" && len(answers) > 0 {
-			if width = cmp.Or(width, answers[0].shape[0]); answers[0].shape[0] != width {
-				err = fmt.Errorf("one block is %d wide, and another %d", width, answers[0].shape[0])
+		for _, a := range answers {
+			width = cmp.Or(width, a.width)
+			if a.width != width {
+				return fmt.Errorf("one block is %d wide, and another %d", width, a.width)
 			}
 		}
 	}
-	return err
+	return nil
 }
 
-func (t *trial) shapes() error { return t.on(t.fresh, t.fresh[2:], t.training) }
-func (t *trial) empty() error  { return t.on(nil) }
+func (t *trial) shapes() error { return t.runOn(t.fresh, t.fresh[2:], t.training) }
+func (t *trial) empty() error  { return t.runOn(nil) }
 
-func (t *trial) oneWord() error { return t.on(t.fresh, sentences(t.Description, false, "Attack")) }
+func (t *trial) oneWord() error { return t.runOn(t.fresh, document(t.Description, 0, "Attack")) }
 
 func (t *trial) long() error {
-	return t.on(t.fresh, sentences(t.Description, false, strings.Repeat("the town was attacked and ", 120)))
+	return t.runOn(t.fresh, document(t.Description, 0, strings.Repeat("the town was attacked and ", 120)))
 }
 
 func (t *trial) seeds() error {
 	if err := t.compare("asked twice", t.fit, func() error { return nil }); err != nil {
 		return err
 	}
-	return t.compare("after the same training with the same seed", t.train, func() error { return errors.Join(t.close(), t.train()) })
+	trainAfresh := func() error { return errors.Join(t.close(), t.train()) }
+	return t.compare("after the same training with the same seed", t.train, trainAfresh)
 }
 
 func (t *trial) independence() error {
 	if err := t.train(); err != nil {
 		return err
 	}
-	together, err := t.answers(t.fresh...)
-	alone := make([]answer, len(t.fresh))
-	for i := len(alone) - 1; i >= 0 && err == nil; i-- {
-		var one []answer
-		if one, err = t.answers(t.fresh[i]); err == nil {
-			alone[i] = one[0]
-		}
-	}
+	together, err := t.answers(t.fresh)
 	if err != nil {
 		return err
+	}
+	units := slices.Collect(slices.Chunk(t.fresh, 1))
+	if t.Description.Context {
+		units = sdk.Runs(t.fresh)
+	}
+	var alone []answer
+	for _, unit := range slices.Backward(units) { // in case it remembers the last batch
+		own, err := t.answers(unit)
+		if err != nil {
+			return err
+		}
+		alone = append(own, alone...)
 	}
 	return differ(t.fresh, together, alone, "alone and in a batch")
 }
 
 func (t *trial) saving() error {
-	return t.compare("before saving and after loading", t.train, func() error {
-		dir, err := t.folder()
-		if err == nil {
-			err = t.component.(core.Fitter).Save(t.ctx, dir)
-		}
-		if err != nil {
-			return fmt.Errorf("saving: %w", err)
-		}
-		if err := t.close(); err != nil { // so that nothing survives in a global variable
-			return err
-		}
-		setting, err := t.start(0) // the host gives no seed
-		if err := errors.Join(err, os.Rename(dir, dir+"-moved")); err != nil {
-			return err
-		}
-		if err := t.component.(core.Fitter).Load(t.ctx, setting, dir+"-moved"); err != nil {
-			return fmt.Errorf("loading: %w", err)
-		}
-		return nil
-	})
+	return t.compare("before saving and after loading", t.train, t.reload)
 }
 
-func (t *trial) explanations() error {
-	if err := t.train(); err != nil {
-		return err
-	}
-	batch := &core.Batch{Sentences: t.fresh}
-	words := make([]int, batch.Words())
-	for i := range words {
-		words[i] = len(words) - 1 - i
-	}
-	predictions, err := t.component.(core.Discriminator).Label(t.ctx, batch, blocks(t.forms, batch))
+// reload saves the component, and loads a new one from another place.
+func (t *trial) reload() error {
+	dir, err := t.folder()
 	if err != nil {
 		return err
 	}
-	explanations, err := t.component.(core.Explainer).Explain(t.ctx, batch, blocks(t.forms, batch), words)
-	if err == nil && len(explanations) != len(words) {
-		err = fmt.Errorf("it explained %d words of %d", len(explanations), len(words))
+	if err := t.component.(core.Fitter).Save(t.ctx, dir); err != nil {
+		return fmt.Errorf("saving: %w", err)
 	}
-	for i := 0; err == nil && i < len(words); i++ {
-		e, p := explanations[i], predictions[words[i]]
-		if len(e.Leading) == 0 || e.Leading[0].Label != p.Label || math.Abs(float64(e.Leading[0].Score-p.Score)) > 1e-4 {
-			return fmt.Errorf("word %d is labelled %v, but explained as %v", words[i], p, e.Leading)
-		}
-		if j := slices.IndexFunc(e.Margins, func(m core.Margin) bool { return math.Abs(sum(m.Parts)-m.Value) > 1e-3*max(1, math.Abs(m.Value)) }); j >= 0 {
-			return fmt.Errorf("word %d has a margin of %.4f, but its parts add up to %.4f", words[i], e.Margins[j].Value, sum(e.Margins[j].Parts))
-		}
+	if err := t.close(); err != nil { // so that nothing survives in a global variable
+		return err
 	}
-	return err
-}
-
-func sum(parts []core.Part) (total float64) {
-	for _, p := range parts {
-		total += p.Value
+	moved := dir + "-moved"
+	if err := os.Rename(dir, moved); err != nil {
+		return err
 	}
-	return total
+	setting, err := t.start(0) // the host gives no seed
+	if err != nil {
+		return err
+	}
+	if err := t.component.(core.Fitter).Load(t.ctx, setting, moved); err != nil {
+		return fmt.Errorf("loading: %w", err)
+	}
+	return nil
 }

@@ -5,8 +5,7 @@ package conformance
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
+	"maps"
 	"os"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -30,62 +29,55 @@ type Result struct {
 	// Err is nil if the plugin passed. Otherwise Fix says what to mend.
 	Err error
 	Fix string
+	// Note, of a check that passed, names an optional part of the contract that the plugin leaves unused.
+	Note string
 }
 
-type check struct {
-	name    string
-	applies func(*trial) bool
-	run     func(*trial) error
-	fix     string
-}
+// A note is what a check returns to pass with a [Result.Note].
+type note string
 
-func always(*trial) bool { return true }
-
-var checks = []check{
-	{"shapes", always, (*trial).shapes,
-		"give a row, a label or a value for every word of every sentence, in order, with no padding, and of one width; if you count pieces, give a row for each; in a prior, give a score for each label"},
-	{"empty input", always, (*trial).empty, "for a batch with no sentences, return no rows and no error"},
-	{"one word", always, (*trial).oneWord, "look for a squeeze that drops a dimension, or a window that needs a neighbour"},
-	{"a long sentence", always, (*trial).long, "never cut a sentence short: if it is longer than the model can read, read it in windows"},
-	{"seeds", always, (*trial).seeds,
-		"draw all random numbers from the setting's seed and the batch's; use dropout only in training; do not depend on the order of a map or a set"},
-	{"independence from the batch", always, (*trial).independence,
-		"a sentence's result must not depend on the others in its batch: mask any padding, and do not normalise or pool across sentences"},
-	{"gradients", (*trial).learns, (*trial).gradients,
-		"look for a detached tensor, a custom backward pass, or a loss that is scaled but not its gradient; if you wrote Step yourself, it must obey Plain"},
-	{"checkpoints", (*trial).learns, (*trial).checkpoints, "a checkpoint needs all that training changes: the weights, and the optimizer's moments and count of steps"},
-	{"saving and loading", func(t *trial) bool { return t.Description.Fits }, (*trial).saving,
-		"save all that fitting and training have made, such as a vocabulary or a weight outside the module, and read all of it again on loading"},
-	{"explanations", func(t *trial) bool { return t.Description.Explains }, (*trial).explanations,
-		"explain the label that Label gives, and make each margin's parts add up to it"},
-}
+func (n note) Error() string { return string(n) }
 
 // Check runs the checks that apply to a plugin, and passes each result to report. If the
-// shapes are wrong, it stops there.
+// description or the shapes are wrong, it stops there.
 func Check(ctx context.Context, s Subject, report func(Result)) error {
+	fault := checkDescription(s.Description)
+	report(Result{Check: "description", Err: fault, Fix: "mend the plugin's declaration"})
+	if fault != nil {
+		return nil
+	}
 	dir, err := os.MkdirTemp("", "evoke-test-")
 	if err != nil {
 		return err
 	}
-	err = describes(s.Description)
-	report(Result{"description", err, "mend the plugin's declaration"})
-	var closing error
 	for _, t := range trials(ctx, s, dir) {
-		for _, c := range checks {
-			if err != nil || ctx.Err() != nil || !c.applies(t) {
-				continue
-			}
-			failure := c.run(t)
-			if failure != nil {
-				failure = errors.Join(failure, t.close())
-			}
-			if report(Result{c.name + t.mode, failure, c.fix}); c.name == "shapes" {
-				err = failure
-			}
+		shapesAreRight := t.runChecks(report)
+		err = errors.Join(err, t.close())
+		if !shapesAreRight {
+			break
 		}
-		closing = errors.Join(closing, t.close())
 	}
-	return errors.Join(ctx.Err(), closing, os.RemoveAll(dir))
+	return errors.Join(ctx.Err(), err, os.RemoveAll(dir))
+}
+
+func (t *trial) runChecks(report func(Result)) (shapesAreRight bool) {
+	for _, c := range checks {
+		if t.ctx.Err() != nil || !c.applies(t) {
+			continue
+		}
+		result := Result{Check: c.name + t.mode, Fix: c.fix}
+		var remark note
+		if err := c.run(t); errors.As(err, &remark) {
+			result.Note = string(remark)
+		} else if err != nil {
+			result.Err = errors.Join(err, t.close())
+		}
+		report(result)
+		if c.name == "shapes" && result.Err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // T is the part of *testing.T that [Test] uses.
@@ -98,10 +90,10 @@ type T interface {
 // Test checks a plugin in this process. The options, which may be nil, replace its defaults.
 func Test(t T, p core.Plugin, options map[string]any) {
 	t.Helper()
-	s := Subject{Description: p.Describe().With(options), New: func(context.Context) (core.Component, error) { return p.New(options) }, Device: "cpu"}
-	err := Check(t.Context(), s, func(r Result) {
+	d := p.Describe()
+	err := Check(t.Context(), InProcess(p, options), func(r Result) {
 		if r.Err != nil {
-			t.Errorf("%s: %s: %v\n  to mend it: %s", s.Description.Name, r.Check, r.Err, r.Fix)
+			t.Errorf("%s: %s: %v\n  to mend it: %s", d.Name, r.Check, r.Err, r.Fix)
 		}
 	})
 	if err != nil {
@@ -109,35 +101,17 @@ func Test(t T, p core.Plugin, options map[string]any) {
 	}
 }
 
-func describes(d core.Description) (err error) {
-	need := func(ok bool, format string, args ...any) {
-		if !ok {
-			err = errors.Join(err, fmt.Errorf(format, args...))
-		}
-	}
-	need(d.Name != "" && d.Doc != "", "it needs a name, and a line that says what it does")
-	need(d.Fits || !d.Learns, "it learns, so it must also fit, save and load")
-	switch d.Kind {
-	case core.KindAnnotator:
-		need(len(d.Layers) > 0, "an annotator must list its layers")
-	case core.KindSemantic, core.KindStatistical:
-		need(d.Gives == core.Dense || d.Gives == core.Sparse || d.Gives == core.Prior, "an extractor gives %q or %q features", core.Dense, core.Sparse)
-	default:
-		need(d.Kind == core.KindDiscriminator, "its kind is %q, not annotator, semantic, statistical or discriminator", d.Kind)
-	}
-	taken := map[string]bool{"plugin": true, "name": true, "learning_rate_factor": true, "frozen": true}
+// InProcess returns the subject that [Test] checks.
+func InProcess(p core.Plugin, options map[string]any) Subject {
+	d := p.Describe()
+	values := map[string]any{}
 	for _, o := range d.Options {
-		need(!taken[o.Name], "its option %q is declared twice, or is a key that every component has", o.Name)
-		need(o.Help != "", "its option %q needs a line of help", o.Name)
-		taken[o.Name] = true
+		values[o.Name] = o.Default
 	}
-	return err
-}
-
-func (t *trial) close() error {
-	closer, ok := t.component.(io.Closer)
-	if t.component = nil; ok {
-		return closer.Close()
+	maps.Copy(values, options)
+	return Subject{
+		Description: d.With(values),
+		New:         func(context.Context) (core.Component, error) { return p.New(values) },
+		Device:      "cpu",
 	}
-	return nil
 }

@@ -1,22 +1,20 @@
 package conformance
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 )
 
-// A pass is the outcome of running a training batch forward and backward.
-type pass struct {
-	core.Report
-	gradients [][]float32 // a discriminator's, for its blocks
-}
+// look is a step that only forgets the gradient.
+var look = core.Step{Plain: true}
 
-func (t *trial) batch(seed uint64) *core.Batch {
-	return &core.Batch{Sentences: t.training[:3], Training: true, Seed: seed}
+// trainingBatch returns the first of the sentences as a batch.
+func trainingBatch(sentences []core.Sentence, seed uint64) *core.Batch {
+	return &core.Batch{Sentences: sentences[:3], Training: true, Seed: seed}
 }
 
 func dot(a, b []float32) (sum float64) {
@@ -26,69 +24,95 @@ func dot(a, b []float32) (sum float64) {
 	return sum
 }
 
-// pass stands in for an extractor's discriminator with a loss that is linear in its block.
-func (t *trial) pass(batch *core.Batch, inputs []*core.Block) (p pass, err error) {
-	if t.Description.Kind == core.KindDiscriminator {
-		p.Report, p.gradients, err = t.component.(core.LearningDiscriminator).Loss(t.ctx, batch, inputs)
-		if err == nil {
-			err = core.CheckGradients(p.gradients, inputs)
-		}
-	} else {
-		var block *core.Block
-		if block, err = t.extract(batch); err != nil {
-			return p, err
-		}
-		gradient := noise(rand.New(rand.NewPCG(2, 2)), len(block.Values), 1/math.Sqrt(float64(len(block.Values))))
-		p.Report, err = t.component.(core.LearningExtractor).Backward(t.ctx, gradient)
-		p.Loss += dot(gradient, block.Values)
-	}
-	if total := p.Loss + p.SquaredNorm; err == nil && (math.IsNaN(total) || math.IsInf(total, 0)) {
-		err = fmt.Errorf("its loss is %v, and its gradient's squared norm %v", p.Loss, p.SquaredNorm)
-	}
-	return p, err
+// randomDirection returns a vector whose length is about 1.
+func randomDirection(seed uint64, dimensions int) []float32 {
+	return noise(rand.New(rand.NewPCG(seed, seed)), dimensions, 1/math.Sqrt(float64(dimensions)))
 }
 
-// step runs a batch, with the blocks changed if change is not nil, and then takes a step.
-func (t *trial) step(seed uint64, step core.Step, change func([]*core.Block)) (pass, error) {
-	batch := t.batch(seed)
-	inputs := blocks(t.forms, batch)
-	if change != nil {
-		change(inputs)
+// pass runs a training batch forward and backward. An extractor gets a loss that is linear in its block.
+func (t *trial) pass(batch *core.Batch, inputs []*core.Block) (core.Report, error) {
+	if t.isDiscriminator() {
+		report, gradients, err := t.component.(core.LearningDiscriminator).Loss(t.ctx, batch, inputs)
+		report.InputGradients = gradients
+		return report, err
 	}
-	p, err := t.pass(batch, inputs)
-	if err == nil {
-		step.Scale = 1
-		err = t.component.(core.Learner).Step(t.ctx, step)
+	block, err := t.extract(batch, inputs)
+	if err != nil {
+		return core.Report{}, err
 	}
-	return p, err
+	gradient := randomDirection(2, len(block.Values))
+	loss := dot(gradient, block.Values)
+	report, err := t.component.(core.LearningExtractor).Backward(t.ctx, gradient)
+	report.Loss += loss
+	return report, err
 }
 
-func (t *trial) steps(seeds ...uint64) (err error) {
+// step checks a pass, and then takes a step.
+func (t *trial) step(batch *core.Batch, inputs []*core.Block, step core.Step) (core.Report, error) {
+	report, err := t.pass(batch, inputs)
+	if err != nil {
+		return report, err
+	}
+	if err := core.CheckGradients(report.InputGradients, inputs); err != nil {
+		return report, err
+	}
+	if total := report.Loss + report.SquaredNorm; math.IsNaN(total) || math.IsInf(total, 0) {
+		return report, fmt.Errorf("its loss is %v, and its gradient's squared norm %v", report.Loss, report.SquaredNorm)
+	}
+	step.Scale = 1
+	return report, t.component.(core.Learner).Step(t.ctx, step)
+}
+
+// learn takes a step of training for each seed.
+func (t *trial) learn(rate float64, seeds ...uint64) error {
 	for _, seed := range seeds {
-		if err == nil && t.learns() {
-			_, err = t.step(seed, core.Step{Rate: 1e-3}, nil)
+		batch := trainingBatch(t.training, seed)
+		if _, err := t.step(batch, t.blocks(batch), core.Step{Rate: rate}); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
+
+const gentleRate = 1e-3
 
 // train fits a component and moves its weights from where they start.
 func (t *trial) train() error {
-	if err := t.fit(); err != nil {
+	if err := t.fit(); err != nil || !t.learns() {
 		return err
 	}
-	return t.steps(1, 2)
+	if err := t.learn(gentleRate, 1, 2); err != nil || !t.Description.Spans {
+		return err
+	}
+	return t.learnToFindASpan()
 }
 
+// learnToFindASpan trains a span finder further. At first it finds nothing, which leaves nothing to check.
+func (t *trial) learnToFindASpan() error {
+	const rate, mostSteps = 0.03, 100
+	for seed := range uint64(mostSteps) {
+		found, err := t.freshSpans()
+		if err != nil || len(slices.Concat(found...)) > 0 {
+			return err
+		}
+		if err := t.learn(rate, seed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkpoint trains a component, and returns the way back to that state.
 func (t *trial) checkpoint() (restore func() error, err error) {
 	dir, err := t.folder()
-	if err == nil {
-		err = t.train()
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = t.component.(core.Learner).Checkpoint(t.ctx, dir)
+	if err := t.train(); err != nil {
+		return nil, err
 	}
-	return func() error { return t.component.(core.Learner).Restore(t.ctx, dir) }, err
+	restore = func() error { return t.component.(core.Learner).Restore(t.ctx, dir) }
+	return restore, t.component.(core.Learner).Checkpoint(t.ctx, dir)
 }
 
 func (t *trial) checkpoints() error {
@@ -96,84 +120,14 @@ func (t *trial) checkpoints() error {
 	if err != nil {
 		return err
 	}
-	return t.compare("with and without resuming from a checkpoint", func() error { return t.steps(3) }, func() error {
+	goOn := func() error { return t.learn(gentleRate, 3) }
+	return t.compare("with and without resuming from a checkpoint", goOn, func() error {
 		if err := t.fit(); err != nil {
 			return err
 		}
 		if err := restore(); err != nil {
 			return err
 		}
-		return t.steps(3)
-	})
-}
-
-// slope compares a claimed derivative with central differences of the loss. A step that
-// is too long meets curvature and one too short rounding, so any of several may agree.
-func slope(what string, claimed float64, loss func(distance float64) (float64, error)) error {
-	nearest, distances := math.Inf(1), []float64{1e-2, 1e-3, 1e-1, 1e-4}
-	if math.Abs(claimed) < 1e-5 { // any loss looks flat over a step that is short enough
-		distances = []float64{1e-1}
-	}
-	for _, distance := range distances {
-		ahead, err := loss(distance)
-		if err != nil {
-			return err
-		}
-		behind, err := loss(-distance)
-		if err != nil {
-			return err
-		}
-		if measured := (ahead - behind) / (2 * distance); math.Abs(measured-claimed) < math.Abs(nearest-claimed) {
-			nearest = measured
-		}
-		if math.Abs(nearest-claimed) <= 0.02*math.Abs(claimed)+1e-5 {
-			return nil
-		}
-	}
-	return fmt.Errorf("by its gradient, the loss has a slope of %.4g along %s; by finite differences, %.4g", claimed, what, nearest)
-}
-
-func (t *trial) gradients() error {
-	const seed = 7
-	look := core.Step{Plain: true} // at a rate of zero, it only forgets the gradient
-	restore, err := t.checkpoint()
-	if err != nil {
-		return err
-	}
-	at, err := t.step(seed, look, nil)
-	if err != nil {
-		return err
-	}
-	for i, gradient := range at.gradients {
-		if len(gradient) == 0 {
-			continue
-		}
-		// A random direction shows a gradient that is missing, and the gradient's own one that is too large.
-		direction, length := noise(rand.New(rand.NewPCG(3, 3)), len(gradient), 1/math.Sqrt(float64(len(gradient)))), math.Sqrt(dot(gradient, gradient))
-		for j := range direction {
-			direction[j] += gradient[j] / float32(max(length, 1e-30))
-		}
-		err := slope(fmt.Sprintf("block %d", i), dot(gradient, direction), func(distance float64) (float64, error) {
-			p, err := t.step(seed, look, func(inputs []*core.Block) {
-				for j := range direction {
-					inputs[i].Values[j] += float32(distance) * direction[j]
-				}
-			})
-			return p.Loss, err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	length := math.Sqrt(at.SquaredNorm)
-	if length == 0 { // it may have no weights, but then it has nothing to lose in a step
-		return t.compare("though its gradient is zero, before and after training", t.fit, t.train)
-	}
-	return slope("its weights' gradient", length, func(distance float64) (float64, error) {
-		if _, err := t.step(seed, core.Step{Plain: true, Rate: -distance / length}, nil); err != nil {
-			return 0, err
-		}
-		p, err := t.step(seed, look, nil)
-		return p.Loss, errors.Join(err, restore())
+		return goOn()
 	})
 }

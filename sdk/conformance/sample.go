@@ -1,8 +1,8 @@
 package conformance
 
 import (
-	"hash/fnv"
-	"math/rand/v2"
+	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,73 +11,85 @@ import (
 
 var types = core.Types{"Attack", "Die"}
 
-// The sentences differ in length, so that padding shows. A word's label follows its slash.
-var (
-	trainingLines = []string{
-		"Rebels attacked/1 the town , and two men died/3 .", "Police opened/1 fire/2 .", "The mayor died/3 in a café on Sunday .",
-		"He was fired .", "Troops fired/1 on the town , killing/3 six .", "Two men passed/3 away/4", "Rebels attacked/1 again", "The fire was out by Sunday , police said .",
-	}
-	newLines = []string{"Troops attacked the town on Sunday , killing the mayor and two men .", "Zoë died 🔥", "Police fired on unrecognisable rebels ."}
-)
+// The sentences differ in length, so that padding shows. A trigger's type follows its slash,
+// and an underscore joins its words.
+var trainingDocuments = [][]string{
+	{"Rebels attacked/Attack the town , and two men died/Die .", "Police opened_fire/Attack ."},
+	{"The mayor died/Die in a café on Sunday .", "He was fired ."},
+	{"Troops fired/Attack on the town , killing/Die six .", "Two men passed_away/Die"},
+	{"Rebels attacked/Attack again", "The fire was out by Sunday , police said ."},
+}
 
-// standIns are the values of the built-in layers.
-var standIns = map[string]string{core.LayerTag: "NN", core.LayerHead: "0", core.LayerDependency: "dep", core.LayerTime: "O"}
+var freshLines = []string{
+	"Troops attacked the town on Sunday , killing the mayor and two men .",
+	"Zoë died 🔥",
+	"Nobody knew why .",
+	"Police fired on unrecognisable rebels .",
+	"Six men died in the town .",
+}
 
-func sentences(d core.Description, labelled bool, lines ...string) (all []core.Sentence) {
-	layers := d.Needs
-	for _, o := range d.Options {
-		layers = append(layers[:len(layers):len(layers)], o.Needs...)
+func trainingSample(d core.Description) (all []core.Sentence) {
+	for number, lines := range trainingDocuments {
+		all = append(all, document(d, number, lines...)...)
 	}
+	return all
+}
+
+// freshSample returns three runs without labels: two of one document with a gap between them,
+// and one of another document at the very next position.
+func freshSample(d core.Description) []core.Sentence {
+	first, second := document(d, 0, freshLines...), document(d, 1, freshLines...)
+	return slices.Concat(first[:2], first[3:4], second[4:])
+}
+
+// document makes a sentence of each line. They have labels if any line has a trigger.
+func document(d core.Description, number int, lines ...string) []core.Sentence {
+	sentences := make([]core.Sentence, len(lines))
+	var triggers []core.Trigger
+	offset := 0
 	for i, line := range lines {
-		s, at := core.Sentence{Document: i / 2, Layers: core.Layers{}}, 100*(i%2)
+		var tokens []core.Token
 		for field := range strings.FieldsSeq(line) {
-			word, label, _ := strings.Cut(field, "/")
-			end := at + utf8.RuneCountInString(word)
-			if s.Tokens, at = append(s.Tokens, core.Token{Text: word, Span: core.Span{Start: at, End: end}}), end+1; labelled {
-				s.Labels = append(s.Labels, core.Label((label + "0")[0]-'0'))
+			words, eventType, isTrigger := strings.Cut(field, "/")
+			start := offset
+			for word := range strings.SplitSeq(words, "_") {
+				end := offset + utf8.RuneCountInString(word)
+				tokens = append(tokens, core.Token{Text: word, Span: core.Span{Start: offset, End: end}})
+				offset = end + 1
+			}
+			if isTrigger {
+				triggers = append(triggers, core.Trigger{Start: start, End: offset - 1, Type: eventType})
 			}
 		}
-		for _, name := range layers {
-			s.Layers[name] = make([]string, len(s.Tokens))
-			for w, token := range s.Tokens {
-				if s.Layers[name][w] = standIns[name]; standIns[name] == "" {
-					s.Layers[name][w] = strings.ToLower(token.Text)
-				}
-			}
-		}
-		all = append(all, s)
-	}
-	return all
-}
-
-const denseWidth, sparseWidth = 6, 40
-
-// blocks returns features for a discriminator that depend on each word alone: a dense block
-// with pieces, a dense one with unknown words, and a sparse one, as far as it takes them.
-func blocks(forms []core.Features, batch *core.Batch) (all []*core.Block) {
-	pieces, known, sparse := &core.Block{Width: denseWidth}, &core.Block{Width: denseWidth}, &core.Block{Width: sparseWidth, Ends: []int32{}}
-	for _, s := range batch.Sentences {
-		for _, token := range s.Tokens {
-			hash := fnv.New64a()
-			_, _ = hash.Write([]byte(token.Text)) // a hash never fails
-			random := rand.New(rand.NewPCG(hash.Sum64(), 0))
-			n, seen := 1+len(token.Text)/6, len(token.Text) != 3
-			pieces.Pieces, pieces.Values = append(pieces.Pieces, int32(n)), append(pieces.Values, noise(random, n*denseWidth, 1)...)
-			known.Known, known.Values = append(known.Known, seen), append(known.Values, noise(random, denseWidth, map[bool]float64{true: 1}[seen])...)
-			sparse.Columns, sparse.Values = append(sparse.Columns, random.Int32N(sparseWidth/2), sparseWidth/2+random.Int32N(sparseWidth/2)), append(sparse.Values, 1, 0.5)
-			sparse.Ends = append(sparse.Ends, int32(len(sparse.Values)))
+		sentences[i] = core.Sentence{Document: number, Position: i, Tokens: tokens, Layers: layersOf(d, tokens)}
+		if d.Context && i > 0 {
+			sentences[i].Before = sentences[i-1].Tokens
+			sentences[i-1].After = tokens
 		}
 	}
-	for _, form := range forms {
-		all = append(all, map[core.Features][]*core.Block{core.Dense: {pieces, known}, core.Sparse: {sparse}}[form]...)
+	if triggers != nil {
+		types.Encode(sentences, triggers)
 	}
-	return all
+	return sentences
 }
 
-func noise(random *rand.Rand, n int, deviation float64) []float32 {
-	values := make([]float32, n)
-	for i := range values {
-		values[i] = float32(deviation * random.NormFloat64())
+// standIns are the values of the built-in layers. Any other has the words in lower case.
+var standIns = map[string]string{
+	core.LayerTag: "NN", core.LayerHead: "0", core.LayerDependency: "dep", core.LayerTime: "O",
+}
+
+// layersOf makes each layer that the plugin may read.
+func layersOf(d core.Description, tokens []core.Token) core.Layers {
+	names := slices.Clone(d.Needs)
+	for _, o := range d.Options {
+		names = append(names, o.Needs...)
 	}
-	return values
+	layers := core.Layers{}
+	for _, name := range names {
+		layers[name] = make([]string, len(tokens))
+		for i, token := range tokens {
+			layers[name][i] = cmp.Or(standIns[name], strings.ToLower(token.Text))
+		}
+	}
+	return layers
 }

@@ -2,10 +2,8 @@ package conformance
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"hash/crc32"
-	"math"
+	"io"
 	"os"
 	"slices"
 
@@ -18,23 +16,28 @@ type trial struct {
 	ctx  context.Context
 	dir  string
 	mode string // tells a plugin's trials apart
-	// forms lists what a discriminator is given.
+	// forms lists the features that the component is given.
 	forms           []core.Features
 	training, fresh []core.Sentence
 	component       core.Component
 }
 
+// trials returns a second trial for a discriminator that is fitted in another way without dense features.
 func trials(ctx context.Context, s Subject, dir string) []*trial {
 	d := s.Description
-	t := trial{Subject: s, ctx: ctx, dir: dir, forms: d.Takes, training: sentences(d, true, trainingLines...), fresh: sentences(d, false, newLines...)}
+	t := trial{Subject: s, ctx: ctx, dir: dir, forms: d.Takes, training: trainingSample(d), fresh: freshSample(d)}
 	if !d.Solves || !slices.Contains(d.Takes, core.Dense) {
 		return []*trial{&t}
 	}
 	solved := t
-	solved.mode, solved.forms = ", on sparse features alone", []core.Features{core.Sparse}
+	solved.mode = ", on sparse features alone"
+	solved.forms = slices.DeleteFunc(slices.Clone(d.Takes), func(form core.Features) bool { return form == core.Dense })
 	return []*trial{&t, &solved}
 }
 
+func (t *trial) isDiscriminator() bool { return t.Description.Kind == core.KindDiscriminator }
+
+// learns reports whether the host would train the component by gradient.
 func (t *trial) learns() bool {
 	return t.Description.Learns && (!t.Description.Solves || slices.Contains(t.forms, core.Dense))
 }
@@ -42,31 +45,45 @@ func (t *trial) learns() bool {
 func (t *trial) folder() (string, error) { return os.MkdirTemp(t.dir, "") }
 
 // start replaces the component by a new one, and returns its setting.
-func (t *trial) start(seed uint64) (_ core.Setting, err error) {
+func (t *trial) start(seed uint64) (core.Setting, error) {
+	setting := core.Setting{Types: types, Seed: seed, Device: t.Device}
 	if t.component != nil && t.Renew != nil {
-		err = t.Renew(t.ctx, t.component)
-	} else if err = t.close(); err == nil {
-		var c core.Component
-		if c, err = t.New(t.ctx); err == nil {
-			t.component = c
-		}
+		return setting, t.Renew(t.ctx, t.component)
 	}
-	return core.Setting{Types: types, Seed: seed, Device: t.Device}, err
+	if err := t.close(); err != nil {
+		return setting, err
+	}
+	component, err := t.New(t.ctx)
+	if err == nil {
+		t.component = component
+	}
+	return setting, err
+}
+
+func (t *trial) close() error {
+	closer, ok := t.component.(io.Closer)
+	t.component = nil
+	if !ok {
+		return nil
+	}
+	return closer.Close()
 }
 
 // fit starts a component, and fits it if it needs that.
-func (t *trial) fit() error {
+func (t *trial) fit() error { return t.fitTo(t.training) }
+
+func (t *trial) fitTo(sentences []core.Sentence) error {
 	setting, err := t.start(1)
 	if err != nil || !t.Description.Fits {
 		return err
 	}
-	set := &core.TrainingSet{Sentences: t.training}
-	all := blocks(t.forms, &core.Batch{Sentences: t.training})
-	for _, b := range all {
+	set := &core.TrainingSet{Sentences: sentences}
+	blocks := t.blocks(&core.Batch{Sentences: sentences, Training: true})
+	for _, b := range blocks {
 		set.Inputs = append(set.Inputs, b.Input())
 	}
 	if !t.learns() {
-		set.Blocks = all
+		set.Blocks = blocks
 	}
 	if err := t.component.(core.Fitter).Fit(t.ctx, setting, set); err != nil {
 		return fmt.Errorf("fitting: %w", err)
@@ -74,105 +91,21 @@ func (t *trial) fit() error {
 	return nil
 }
 
-// extract returns a checked block whose memory is its own.
-func (t *trial) extract(batch *core.Batch) (*core.Block, error) {
-	b, err := t.component.(core.Extractor).Extract(t.ctx, batch)
-	if err == nil {
-		err = b.Check(batch.Words())
-	}
-	if err == nil && batch.Words() > 0 {
-		err = b.CheckForm(t.Description.Gives, types)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return b, nil
-}
-
-// An answer is all that a component gives for one sentence, as numbers.
-type answer struct {
-	shape  []int32 // what must be exactly the same
-	values []float32
-}
-
-func (t *trial) answers(sentences ...core.Sentence) ([]answer, error) {
-	batch, all := &core.Batch{Sentences: sentences}, make([]answer, len(sentences))
-	byWord := func(add func(a *answer, word int)) {
-		word := 0
-		for i, s := range batch.Sentences {
-			for range s.Tokens {
-				add(&all[i], word)
-				word++
-			}
+// blocks returns the features that the component takes, as the host would give them.
+func (t *trial) blocks(batch *core.Batch) (all []*core.Block) {
+	for _, form := range t.forms {
+		switch {
+		case form == core.Dense && t.Description.Pooled:
+			all = append(all, piecesBlock(batch).Pooled(), partlyKnownBlock(batch))
+		case form == core.Dense:
+			all = append(all, piecesBlock(batch), partlyKnownBlock(batch))
+		case form == core.Sparse:
+			all = append(all, sparseBlock(batch))
+		case batch.Training && t.isDiscriminator():
+			all = append(all, priorBlock(&core.Batch{}))
+		default:
+			all = append(all, priorBlock(batch))
 		}
 	}
-	switch t.Description.Kind {
-	case core.KindAnnotator:
-		layers, err := t.component.(core.Annotator).Annotate(t.ctx, batch)
-		for _, name := range t.Description.Layers {
-			if err == nil && len(layers[name]) != batch.Words() {
-				err = fmt.Errorf("its layer %q has %d values for %d words", name, len(layers[name]), batch.Words())
-			} else if err == nil {
-				byWord(func(a *answer, w int) { a.shape = append(a.shape, int32(crc32.ChecksumIEEE([]byte(layers[name][w])))) })
-			}
-		}
-		return all, err
-	case core.KindDiscriminator:
-		predictions, err := t.component.(core.Discriminator).Label(t.ctx, batch, blocks(t.forms, batch))
-		if err == nil {
-			err = types.Check(predictions, batch.Words())
-		}
-		if err == nil {
-			byWord(func(a *answer, w int) {
-				a.shape, a.values = append(a.shape, int32(predictions[w].Label)), append(a.values, predictions[w].Score)
-			})
-		}
-		return all, err
-	}
-	block, err := t.extract(batch)
-	if err != nil {
-		return nil, err
-	}
-	for i, b := range block.Split(batch.Sentences) {
-		all[i] = answer{slices.Concat([]int32{int32(b.Width)}, b.Ends, b.Columns), b.Values}
-		for w, known := range b.Known {
-			if !known {
-				all[i].shape = append(all[i].shape, int32(w))
-			}
-		}
-	}
-	return all, nil
-}
-
-// differ says how two runs over the sentences differ by more than rounding, if they do.
-func differ(sentences []core.Sentence, a, b []answer, how string) error {
-	for i, s := range sentences {
-		which := fmt.Sprintf("%s, the sentence that starts with %q", how, s.Tokens[0].Text)
-		if !slices.Equal(a[i].shape, b[i].shape) || len(a[i].values) != len(b[i].values) {
-			return errors.New(which + " gets other labels, other features or another number of rows")
-		}
-		var size, most float64
-		for j, value := range a[i].values {
-			size, most = max(size, math.Abs(float64(value))), max(most, math.Abs(float64(value-b[i].values[j])))
-		}
-		if most > 2e-4*size+1e-6 {
-			return fmt.Errorf("%s gets values that differ by up to %.3g", which, most)
-		}
-	}
-	return nil
-}
-
-// compare runs prepare, and then the sentences, twice over.
-func (t *trial) compare(how string, first, second func() error) error {
-	var both [2][]answer
-	for i, prepare := range []func() error{first, second} {
-		err := prepare()
-		if err == nil {
-			both[i], err = t.answers(t.fresh...)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return differ(t.fresh, both[0], both[1], how)
+	return all
 }
