@@ -3,8 +3,6 @@
 package host
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -40,12 +38,7 @@ func TestPresetsThatRunSpacy(t *testing.T) {
 }
 
 func TestThePythonEncoderHasTheLossesOfTheBuiltInOne(t *testing.T) {
-	root := must(filepath.Abs(".."))(t)
-	dir := t.TempDir()
-	script := fmt.Appendf(nil, "#!/bin/sh\nPYTHONPATH=%q exec %q -B %q\n",
-		root+"/sdk/python", peer.Python(), root+"/examples/plugins/evoke-plugin-encoder/evoke_plugin_encoder.py")
-	check(t, os.WriteFile(filepath.Join(dir, "evoke-plugin-encoder"), script, 0o777))
-	t.Setenv("EVOKE_PLUGINS", dir)
+	installPython(t, "../examples/plugins/evoke-plugin-encoder/evoke_plugin_encoder.py", "encoder")
 	h := withProcesses(t)
 	losses := func(overrides ...string) (losses []float64) {
 		overrides = append(overrides, "statistics.dropout=0", "training.epochs=1", "training.batch_size=6",
@@ -59,7 +52,7 @@ func TestThePythonEncoderHasTheLossesOfTheBuiltInOne(t *testing.T) {
 		return losses
 	}
 	const model = "model=sentence-transformers/all-MiniLM-L6-v2"
-	want := losses("dmbert."+model, "dmbert.pooling=none", "dmbert.dropout=0")
+	want := losses("dmbert."+model, "dmbert.pooling=none", "dmbert.dropout=0", "dmbert.precision=float32")
 	got := losses("dmbert.plugin=encoder", "encoder."+model, "encoder.dropout=false")
 	t.Log(want, got)
 	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(1e-4, 0)); diff != "" || len(want) != 5 {

@@ -143,6 +143,9 @@ func (a *app) testPlugin() *cobra.Command {
 			err := a.host.Test(cmd.Context(), args[0], overrides, func(r host.TestResult) {
 				if r.Err == nil {
 					stdout.println("ok    ", r.Check)
+					if r.Note != "" {
+						stdout.println("  note:", r.Note)
+					}
 					return
 				}
 				failed++

@@ -64,7 +64,7 @@ const learnt = `saved model.*, [1-9]\d\.\d classification`
 // scaffolds follows the tutorial for a semantic extractor, and its own README for each other kind.
 func (s *shell) scaffolds(language, edit string) {
 	output := s.run(s.blocks("../../docs/plugins.md", language) + "\n" + edit + "\nevoke compare experiment.toml --out results --list")
-	s.want(output, `ok +saving and loading`, learnt, `\(endings\) +[-+]\d`, `with endings (is \w+ than|cannot be told apart from) crf`, `6 run\(s\): 3 finished, 3 to make`)
+	s.want(output, `ok +saving and loading`, learnt, `\(endings\) +[-+]\d`, `with endings (is \w+ than|cannot be told apart from) crf`, `4 run\(s\): 1 finished, 3 to make`)
 	for _, kind := range []string{"statistical", "discriminator"} {
 		name := "my-" + kind
 		s.run("evoke plugins new " + name + " --lang " + language + " --kind " + kind)

@@ -27,7 +27,7 @@ func (x *lengths) Study(_ core.Setting, set *core.TrainingSet) error {
 			if !skipped {
 				x.mean += 0.1
 			}
-			if label != core.Outside && (!skipped || x.Fault == "half aware") {
+			if label != core.Outside && !skipped {
 				x.mean += 0.2
 			}
 		}
@@ -72,17 +72,16 @@ func (x *lengths) Forward(batch *core.Batch) learn.Output {
 func TestExtractorsThatAreBrokenOnPurpose(t *testing.T) {
 	p := learn.Semantic[lengths]{Name: "lengths", Doc: "a test"}
 	for fault, want := range map[string]string{
-		"":           "",
-		"gradient":   "gradients",
-		"rows":       "shapes",
-		"state":      "saving and loading",
-		"batch":      "independence from the batch",
-		"cut":        "a long sentence",
-		"squeeze":    "one word",
-		"seed":       "seeds…",
-		"prior":      "shapes",
-		"unaware":    "a note on ignored words",
-		"half aware": "ignored words",
+		"":         "",
+		"gradient": "gradients",
+		"rows":     "shapes",
+		"state":    "saving and loading",
+		"batch":    "independence from the batch",
+		"cut":      "a long sentence",
+		"squeeze":  "one word",
+		"seed":     "seeds…",
+		"prior":    "shapes",
+		"unaware":  "a note on ignored words",
 	} {
 		t.Run(fault, func(t *testing.T) { wantOutcome(t, InProcess(p, map[string]any{"fault": fault}), want) })
 	}

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -78,38 +77,41 @@ func (o outcome) each(sets ...[]core.Sentence) (all [][]answer, err error) {
 }
 
 func (t *trial) ignoredWords() error {
-	inFitting := t.checkIgnored(t.afterFitting, "what it is fitted to", false)
-	var remark note
-	if !t.learns() || inFitting != nil && !errors.As(inFitting, &remark) {
-		return inFitting
+	// Fitting may read an ignored word's label as the context of its neighbours, but a loss may not learn from it.
+	labelMatters, heeded, err := t.effectOfIgnoring(t.afterFitting)
+	if err != nil {
+		return err
+	}
+	var remark error
+	if labelMatters && !heeded {
+		remark = note("its fitting takes an ignored word for no event; leave such words out")
+	}
+	if !t.learns() {
+		return remark
 	}
 	if err := t.fit(); err != nil {
 		return err
 	}
-	return cmp.Or(t.checkIgnored(t.lossOn, "its loss", t.Description.Spans), inFitting)
-}
-
-// checkIgnored requires that an ignored word's label does not change the outcome, unless the mark never does.
-// A loss on spans reads no labels, and so can only be seen to heed the mark or not.
-func (t *trial) checkIgnored(of outcome, what string, onSpans bool) error {
-	both, err := of.each(doubtful{ignored: true}.in(t.training), doubtful{true, true}.in(t.training))
-	if err != nil {
-		return err
-	}
-	labelMatters := !same(both[0], both[1])
-	if !labelMatters && !onSpans {
-		return nil
-	}
-	unmarked, err := of.each(t.training, doubtful{relabelled: true}.in(t.training))
+	labelMatters, heeded, err = t.effectOfIgnoring(t.lossOn)
 	switch {
 	case err != nil:
 		return err
-	case slices.EqualFunc(both, unmarked, same):
-		return note(what + " takes an ignored word for no event; leave such words out")
+	case !heeded && (labelMatters || t.Description.Spans): // a loss on spans reads no labels
+		return note("its loss takes an ignored word for no event; leave such words out")
 	case labelMatters:
-		return fmt.Errorf("the label of an ignored word changes %s", what)
+		return errors.New("the label of an ignored word changes its loss")
 	}
-	return nil
+	return remark
+}
+
+// effectOfIgnoring reports whether an ignored word's label changes the outcome, and whether the mark does.
+func (t *trial) effectOfIgnoring(of outcome) (labelMatters, heeded bool, err error) {
+	marked, err := of.each(doubtful{ignored: true}.in(t.training), doubtful{true, true}.in(t.training))
+	if err != nil {
+		return false, false, err
+	}
+	unmarked, err := of.each(t.training, doubtful{relabelled: true}.in(t.training))
+	return !same(marked[0], marked[1]), !slices.EqualFunc(marked, unmarked, same), err
 }
 
 func (t *trial) softLabels() error {

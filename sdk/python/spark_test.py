@@ -35,10 +35,14 @@ class Test(unittest.TestCase):
         (folder / "in").mkdir()
         for part in range(FILES):
             rows = range(part * ROWS, (part + 1) * ROWS)
-            pyarrow.parquet.write_table(pyarrow.table({"row": list(rows), "text": [texts[i] for i in rows]}), folder / f"in/{part}.parquet")
+            pyarrow.parquet.write_table(
+                pyarrow.table({"row": list(rows), "text": [texts[i] for i in rows]}), folder / f"in/{part}.parquet"
+            )
         # The binary, the model and the package reach the executors as docs/spark.md says.
         subprocess.run(["tar", "czf", folder / "model.tgz", "-C", MODEL, "."], check=True)
-        subprocess.run([sys.executable, "-m", "zipfile", "-c", folder / "evoke.zip", ROOT / "sdk/python/evoke"], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "zipfile", "-c", folder / "evoke.zip", ROOT / "sdk/python/evoke"], check=True
+        )
         counting = folder / "counting"
         counting.write_text(f'#!/bin/sh\necho $PPID >> {folder}/starts\nexec ./{Path(EVOKE).name} "$@"\n')
         counting.chmod(0o755)
@@ -47,25 +51,60 @@ class Test(unittest.TestCase):
         home.mkdir()
         for name in ("bin", "jars", "python", "RELEASE"):
             (home / name).symlink_to(Path(pyspark.__file__).parent / name)
-        settings = ["spark.ui.enabled=false", "spark.sql.files.maxPartitionBytes=1m", "spark.sql.execution.arrow.maxRecordsPerBatch=80"]
+        settings = [
+            "spark.ui.enabled=false",
+            "spark.sql.files.maxPartitionBytes=1m",
+            "spark.sql.execution.arrow.maxRecordsPerBatch=80",
+        ]
         settings += [
             "spark.driver.host=127.0.0.1",
             "spark.driver.extraJavaOptions=-XX:TieredStopAtLevel=1",
             "spark.executor.extraJavaOptions=-XX:TieredStopAtLevel=1",
         ]
-        command: list[Any] = [home / "bin/spark-submit", "--master", "local-cluster[2,1,1024]", *(f"--conf={setting}" for setting in settings)]
-        command += ["--files", f"{EVOKE},{counting}", "--archives", f"{folder}/model.tgz#model", "--py-files", folder / "evoke.zip"]
-        command += [ROOT / "examples/spark/tag.py", folder / "in", folder / "out", "--model", "model", "--evoke", "./counting"]
-        environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | {"SPARK_HOME": str(home), "PYSPARK_PYTHON": sys.executable}
+        command: list[Any] = [
+            home / "bin/spark-submit",
+            "--master",
+            "local-cluster[2,1,1024]",
+            *(f"--conf={setting}" for setting in settings),
+        ]
+        command += [
+            "--files",
+            f"{EVOKE},{counting}",
+            "--archives",
+            f"{folder}/model.tgz#model",
+            "--py-files",
+            folder / "evoke.zip",
+        ]
+        command += [
+            ROOT / "examples/spark/tag.py",
+            folder / "in",
+            folder / "out",
+            "--model",
+            "model",
+            "--evoke",
+            "./counting",
+        ]
+        environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | {
+            "SPARK_HOME": str(home),
+            "PYSPARK_PYTHON": sys.executable,
+        }
         log = self.enterContext((folder / "log").open("w"))
-        job = psutil.Popen(command, env=environment | {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"}, stdout=log, stderr=log, cwd=folder)
+        job = psutil.Popen(
+            command,
+            env=environment | {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"},
+            stdout=log,
+            stderr=log,
+            cwd=folder,
+        )
         self.addCleanup(lambda: job.poll() is None and [p.kill() for p in [*job.children(recursive=True), job]])
 
         killed, deadline = [], time.monotonic() + 480
         while job.poll() is None and time.monotonic() < deadline:
             workers = (folder / "starts").read_text().split() if (folder / "starts").exists() else []
             if not killed and len(workers) >= 2 and "Finished task 3.0 in stage 1" in (folder / "log").read_text():
-                executor = next(p for p in psutil.Process(int(workers[0])).parents() if "ExecutorBackend" in " ".join(p.cmdline()))
+                executor = next(
+                    p for p in psutil.Process(int(workers[0])).parents() if "ExecutorBackend" in " ".join(p.cmdline())
+                )
                 killed = executor.children(recursive=True)
                 executor.kill()
             time.sleep(0.1)
@@ -78,7 +117,9 @@ class Test(unittest.TestCase):
         self.assertLessEqual(len(starts), 4)
 
         lines = "".join(json.dumps({"text": text or ""}) + "\n" for text in texts)
-        predicted = subprocess.run([EVOKE, "predict", MODEL], input=lines.encode(), stdout=subprocess.PIPE, check=True).stdout.splitlines()
+        predicted = subprocess.run(
+            [EVOKE, "predict", MODEL], input=lines.encode(), stdout=subprocess.PIPE, check=True
+        ).stdout.splitlines()
         got = pyarrow.parquet.read_table(folder / "out").sort_by("row").to_pylist()
         self.assertEqual([(row["row"], row["text"]) for row in got], list(enumerate(texts)))
         self.assertIsNone(got[0]["triggers"])

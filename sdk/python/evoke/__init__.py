@@ -1,8 +1,12 @@
-"""Write Evoke plugins in Python: subclass Annotator or Extractor, or a PyTorch module of evoke.nn, and pass the class to serve."""
+"""Write Evoke plugins in Python.
 
-from evoke.components import Annotator, Component, Extractor, Sentence, Setting
+Subclass Annotator or Extractor, or a PyTorch module of evoke.nn, and pass the class to serve.
+"""
+
+from evoke.components import Annotator, Component, Extractor, Setting
 from evoke.notices import say
 from evoke.options import option
 from evoke.process import serve
+from evoke.sentences import Sentence, Span, runs
 
-__all__ = ["Annotator", "Component", "Extractor", "Sentence", "Setting", "option", "say", "serve"]
+__all__ = ["Annotator", "Component", "Extractor", "Sentence", "Setting", "Span", "option", "runs", "say", "serve"]

@@ -19,7 +19,11 @@ Work = queue.SimpleQueue[Callable[[], None] | None]  # None ends it
 
 
 def handler(service: Service[Any], work: Work) -> grpc.GenericRpcHandler:
-    methods = {m.name: method_handler(getattr(service, m.name), m, work) for m in FILE.service[0].method if hasattr(service, m.name)}
+    methods = {
+        m.name: method_handler(getattr(service, m.name), m, work)
+        for m in FILE.service[0].method
+        if hasattr(service, m.name)
+    }
     return grpc.method_handlers_generic_handler(f"{FILE.package}.{FILE.service[0].name}", methods)
 
 

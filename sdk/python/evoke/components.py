@@ -1,23 +1,14 @@
 """What a plugin's author sees. The names mean what they do in the Go package core."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
 
 from evoke.options import declared
+from evoke.sentences import Sentence
 
 C = TypeVar("C", bound="Component")
-
-
-@dataclass
-class Sentence:
-    words: list[str]
-    offsets: list[tuple[int, int]] = field(default_factory=list)  # code points of the document; the end is excluded
-    layers: dict[str, list[str]] = field(default_factory=dict)  # from the annotators before this component
-    # Only sentences of the training set have labels. 0 is O; type t, counted from 1, has 2t-1 for B and 2t for I.
-    labels: list[int] = field(default_factory=list)
-    document: int = 0  # tells the documents of the training set apart
 
 
 @dataclass
@@ -25,7 +16,7 @@ class Setting:
     types: list[str]  # the event types; type t is at t-1
     seed: int = 0
     device: str = "cpu"
-    width: int = 0  # for a discriminator: that of a word's features
+    width: int = 0  # for a discriminator or a stage: that of a word's features
     folder: Path | None = None  # when a model is loaded: where its save wrote
 
     @property
@@ -35,11 +26,12 @@ class Setting:
 
 
 class Component:
-    """The first line of a subclass's docstring describes the plugin. Its options are set before its __init__ runs."""
+    """The first line of a subclass's docstring describes the plugin. Its options are set before __init__ runs."""
 
     name: ClassVar[str]
     version: ClassVar[str] = ""
     needs: ClassVar[list[str]] = []  # the layers that it reads
+    reads_context: ClassVar[bool] = False  # asks for each sentence's neighbours, and for batches made of runs
 
     # What study has found. It is saved with the model, so it is made of dicts, lists, strings, numbers, booleans
     # and None. A dict's keys keep their types, and may be tuples too. Other tuples become lists.

@@ -36,9 +36,21 @@ def option(
     """
     if type(default) not in TYPES:
         raise TypeError("an option's default is a bool, an int, a float or a str")
-    fields = {"type": TYPES[type(default)], "help": help, "min": min, "max": max, "choices": choices and list(choices), "path": path}
+    fields = {
+        "type": TYPES[type(default)],
+        "help": help,
+        "min": min,
+        "max": max,
+        "choices": choices and list(choices),
+        "path": path,
+    }
     return cast(T, Option(default, {key: value for key, value in fields.items() if value is not None}))
 
 
 def declared(plugin: type) -> dict[str, Option]:
-    return {name: value for owner in reversed(plugin.__mro__) for name, value in vars(owner).items() if isinstance(value, Option)}
+    return {
+        name: value
+        for owner in reversed(plugin.__mro__)
+        for name, value in vars(owner).items()
+        if isinstance(value, Option)
+    }

@@ -43,22 +43,34 @@ def serve(plugin: type[Component]) -> None:
     elif "--debug" in sys.argv[1:]:
         socket = attach_folder() / plugin.name
     else:
-        sys.exit(f"This is a plugin of Evoke; see: evoke plugins describe {plugin.name}\nTo debug it, run it with --debug.")
+        sys.exit(
+            f"This is a plugin of Evoke; see: evoke plugins describe {plugin.name}\nTo debug it, run it with --debug."
+        )
 
     def shut_down(_: bytes, __: grpc.ServicerContext) -> bytes:
         work.put(None)
         return b""
 
     work: calls.Work = queue.SimpleQueue()
-    controller = grpc.method_handlers_generic_handler("plugin.GRPCController", {"Shutdown": grpc.unary_unary_rpc_method_handler(shut_down)})
-    server = grpc.server(ThreadPoolExecutor(4), [calls.handler(service_of(plugin), work), controller], options=[("grpc.max_receive_message_length", -1)])
+    controller = grpc.method_handlers_generic_handler(
+        "plugin.GRPCController", {"Shutdown": grpc.unary_unary_rpc_method_handler(shut_down)}
+    )
+    server = grpc.server(
+        ThreadPoolExecutor(4),
+        [calls.handler(service_of(plugin), work), controller],
+        options=[("grpc.max_receive_message_length", -1)],
+    )
     server.add_insecure_port(f"unix:{socket}")  # only its owner can enter the folder
     server.start()
     if hosted:
         threading.Thread(target=exit_without_host, args=[socket.parent], daemon=True).start()
         os.write(handshake, f"1|{PROTOCOL_VERSION}|unix|{socket}|grpc\n".encode())
     else:
-        print(f"{plugin.name} is waiting. In the shell where you run evoke:\n  export EVOKE_ATTACH='{plugin.name}={socket}'", file=sys.stderr, flush=True)
+        print(
+            f"{plugin.name} is waiting. In the shell where you run evoke:\n  export EVOKE_ATTACH='{plugin.name}={socket}'",
+            file=sys.stderr,
+            flush=True,
+        )
     try:
         with contextlib.suppress(KeyboardInterrupt):
             while call := work.get():
@@ -71,7 +83,10 @@ def serve(plugin: type[Component]) -> None:
 
 
 def attach_folder() -> Path:
-    folder = Path(os.environ.get("EVOKE_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "evoke"), "attach").absolute()
+    folder = Path(
+        os.environ.get("EVOKE_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "evoke"),
+        "attach",
+    ).absolute()
     folder.mkdir(0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)
     return folder

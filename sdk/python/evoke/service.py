@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from evoke import state
-from evoke.components import Annotator, Component, Extractor, Sentence, Setting
+from evoke.components import Annotator, Component, Extractor, Setting
 from evoke.options import declared
+from evoke.sentences import Sentence, Span
 
 C = TypeVar("C", bound=Component)
 
@@ -22,16 +23,26 @@ STATE_FILE = "state.json"
 
 
 def sentences_of(messages: Iterable[Message]) -> list[Sentence]:
-    return [
-        Sentence(
-            words=list(s.words),
-            offsets=list(zip(s.offsets[::2], s.offsets[1::2], strict=True)),
-            layers={name: list(layer.values) for name, layer in s.layers.items()},
-            labels=list(s.labels),
-            document=s.document,
-        )
-        for s in messages
-    ]
+    return [sentence_of(message) for message in messages]
+
+
+def sentence_of(message: Message) -> Sentence:
+    soft = array("f", message.soft).tolist()
+    labels = len(soft) // len(message.words)
+    return Sentence(
+        words=list(message.words),
+        offsets=list(zip(message.offsets[::2], message.offsets[1::2], strict=True)),
+        layers={name: list(layer.values) for name, layer in message.layers.items()},
+        labels=list(message.labels),
+        document=message.document,
+        position=message.position,
+        before=list(message.before.words),
+        after=list(message.after.words),
+        targets=[Span(t.start, t.end, t.type, t.score) for t in message.targets],
+        ignored=list(message.ignored),
+        soft=[soft[start : start + labels] for start in range(0, len(soft), labels or 1)],
+        occurrences=message.occurrences,
+    )
 
 
 def code_hash(plugin: type) -> str:
@@ -68,6 +79,7 @@ class Service(Generic[C]):
             "doc": doc,
             "options": options,
             "needs": p.needs,
+            "context": p.reads_context,
             **self.abilities(),
         }
         return {"data": json.dumps(description).encode()}
@@ -77,7 +89,7 @@ class Service(Generic[C]):
         return {}
 
     def Fit(self, request: Message) -> None:
-        width = sum(i.width for i in request.inputs)
+        width = sum(i.width for i in request.inputs if self.is_features(i))
         setting = Setting(list(request.setting.types), request.setting.seed, request.setting.device, width)
         sentences = sentences_of(request.sentences)
         self.seed(setting.seed)
@@ -97,6 +109,10 @@ class Service(Generic[C]):
         self.component.state = state.decode(self.saved.pop("state"))
         types = list(request.setting.types)
         self.begin(Setting(types, 0, request.setting.device, self.saved["width"], Path(request.path)), [])
+
+    def is_features(self, block: Message) -> bool:
+        """Reports whether a block, or an input that describes one, is among the component's features."""
+        return True
 
     def seed(self, seed: int) -> None:
         random.seed(seed)
@@ -128,7 +144,7 @@ class FeatureService(Service[Extractor]):
         return words
 
     def begin(self, setting: Setting, training: list[Sentence]) -> None:
-        seen = {name for s in training for word in self.features(s) for name in word}
+        seen = {name for s in training for word in self.features(s) for name, value in word.items() if value}
         names = self.saved.setdefault("features", sorted(seen))
         self.columns = {name: column for column, name in enumerate(names)}
 
@@ -160,11 +176,12 @@ def service_of(plugin: type[Component]) -> Service[Any]:
         return AnnotatorService(plugin)
     if issubclass(plugin, Extractor):
         return FeatureService(plugin)
-    from evoke import nn, training  # only now, since the plugins above need no PyTorch
+    from evoke import heads, nn, training  # only now, since the plugins above need no PyTorch
 
-    if issubclass(plugin, nn.Extractor):
+    if issubclass(plugin, nn.Extractor | nn.Stage):
         return training.ExtractorService(plugin)
     if issubclass(plugin, nn.Discriminator):
-        return training.DiscriminatorService(plugin)
-    bases = "evoke.Annotator, evoke.Extractor, evoke.nn.Extractor or evoke.nn.Discriminator"
-    raise TypeError(f"a plugin is a subclass of {bases}")
+        return heads.DiscriminatorService(plugin)
+    if issubclass(plugin, nn.SpanFinder):
+        return heads.SpanFinderService(plugin)
+    raise TypeError("a plugin is a subclass of evoke.Annotator, evoke.Extractor, or a module of evoke.nn")

@@ -20,7 +20,14 @@ TRIGGERS = "array<struct<start: int, end: int, text: string, type: string, score
 Triggers = list[dict[str, Any]]
 
 
-def with_triggers(frame: DataFrame, model: str, text: str = "text", output: str = "triggers", evoke: str = "evoke", device: str = "auto") -> DataFrame:
+def with_triggers(
+    frame: DataFrame,
+    model: str,
+    text: str = "text",
+    output: str = "triggers",
+    evoke: str = "evoke",
+    device: str = "auto",
+) -> DataFrame:
     """Returns the frame with a column of the triggers in each row's text. A null text gets null.
 
     model is the model's folder and evoke the binary, both as the executors see them. Offsets count code points from 0, and the end is excluded.
@@ -34,10 +41,14 @@ def with_triggers(frame: DataFrame, model: str, text: str = "text", output: str 
 
     def tag(batches: Iterator[pandas.Series]) -> Iterator[pandas.Series]:
         for texts in batches:
-            yield pandas.Series(tag_texts(command, [each if isinstance(each, str) else None for each in texts]), dtype=object)
+            yield pandas.Series(
+                tag_texts(command, [each if isinstance(each, str) else None for each in texts]), dtype=object
+            )
 
     udf = pandas_udf(tag, TRIGGERS)
-    return frame.withColumn(output, udf.asNondeterministic()(column))  # so that the optimizer does not call it twice for a row
+    return frame.withColumn(
+        output, udf.asNondeterministic()(column)
+    )  # so that the optimizer does not call it twice for a row
 
 
 class Tagger:
@@ -47,7 +58,9 @@ class Tagger:
         self.messages = tempfile.TemporaryFile()  # noqa: SIM115  # it lives as long as the process
         context = TaskContext.get()
         environment = {"GOMAXPROCS": str(context.cpus() if context else 1), **os.environ}
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.messages, env=environment)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.messages, env=environment
+        )
 
     def tag(self, texts: list[str]) -> list[Triggers]:
         stdin, stdout = self.process.stdin, self.process.stdout
@@ -55,7 +68,9 @@ class Tagger:
 
         def write() -> None:
             with contextlib.suppress(OSError):  # the reader reports why it has ended
-                stdin.writelines(json.dumps({"id": str(i), "text": text}).encode() + b"\n" for i, text in enumerate(texts))
+                stdin.writelines(
+                    json.dumps({"id": str(i), "text": text}).encode() + b"\n" for i, text in enumerate(texts)
+                )
                 stdin.flush()
 
         writer = threading.Thread(target=write, daemon=True)
@@ -66,7 +81,9 @@ class Tagger:
             if not line.endswith(b"\n") or (document := json.loads(line))["id"] != str(i):
                 self.end()
                 self.messages.seek(0)
-                raise RuntimeError(f"evoke stopped at row {i} of a batch: {self.messages.read()[-4000:].decode(errors='replace')}")
+                raise RuntimeError(
+                    f"evoke stopped at row {i} of a batch: {self.messages.read()[-4000:].decode(errors='replace')}"
+                )
             answers.append(document["triggers"])
         writer.join()
         return answers

@@ -1,6 +1,5 @@
 """Runs the modules of evoke.nn, step for step as the Go package sdk/learn does."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,16 +9,38 @@ import torch
 from safetensors.torch import load_model, save_model
 
 from evoke import nn
-from evoke.components import Sentence, Setting
+from evoke.components import Setting
+from evoke.notices import say
+from evoke.sentences import Sentence
 from evoke.service import Message, Reply, Service, sentences_of
 
 M = TypeVar("M", bound=nn.Module)
 
-WEIGHTS_FILE, OPTIMIZER_FILE = "weights.safetensors", "optimizer.pt"
+WEIGHTS_FILE = "weights.safetensors"
+OPTIMIZER_FILE = "optimizer.pt"
+
+# The host averages each word's pieces.
+TAKES_FEATURES: Reply = {"takes": ["dense"], "pooled": True}
 
 
 def to_bytes(tensor: torch.Tensor) -> Reply:
     return {"values": tensor.detach().to("cpu", torch.float32).numpy().tobytes()}
+
+
+def gradients_of(blocks: list[torch.Tensor]) -> list[Reply]:
+    return [to_bytes(torch.zeros_like(rows) if rows.grad is None else rows.grad) for rows in blocks]
+
+
+def usable_device() -> str:
+    """Takes the GPU only if a kernel runs on it."""
+    if not torch.cuda.is_available():
+        return "cpu"
+    try:
+        torch.ones(1, device="cuda").add(1).item()
+    except RuntimeError as error:
+        say(f"using the CPU, since PyTorch cannot run on the GPU: {str(error).splitlines()[0]}")
+        return "cpu"
+    return "cuda"
 
 
 class ModuleService(Service[M]):
@@ -46,8 +67,9 @@ class ModuleService(Service[M]):
 
     def begin(self, setting: Setting, training: list[Sentence]) -> None:
         if setting.device in ("", "auto"):
-            setting.device = "cuda" if torch.cuda.is_available() else "cpu"
-        module, self.first_seed = self.component, setting.seed
+            setting.device = usable_device()
+        self.first_seed = setting.seed
+        module = self.component
         module.device = torch.device(setting.device)
         module.build(setting)
         module.to(module.device)
@@ -57,8 +79,13 @@ class ModuleService(Service[M]):
     def adam(self) -> torch.optim.AdamW:
         """The first group is the matrices, which alone decay."""
         if self.optimizer is None:
-            tables = {id(m.weight) for m in self.component.modules() if isinstance(m, torch.nn.Embedding | torch.nn.EmbeddingBag)}
-            groups = [{"params": [w for w in self.weights if (w.dim() > 1 and id(w) not in tables) == decays]} for decays in (True, False)]
+            modules = self.component.modules()
+            tables = {id(m.weight) for m in modules if isinstance(m, torch.nn.Embedding | torch.nn.EmbeddingBag)}
+            matrices = {id(w) for w in self.weights if w.dim() > 1} - tables
+            groups = [
+                {"params": [w for w in self.weights if id(w) in matrices]},
+                {"params": [w for w in self.weights if id(w) not in matrices]},
+            ]
             self.optimizer = torch.optim.AdamW(groups, weight_decay=0)
         return self.optimizer
 
@@ -81,8 +108,9 @@ class ModuleService(Service[M]):
                 elif w.grad is not None:
                     w.grad.mul_(step.scale)
         if not step.plain:
+            rate = step.own_rate * (self.component.own_rate or 0) or step.rate
             for group, decay in zip(self.adam().param_groups, (step.weight_decay, 0), strict=True):
-                group.update(lr=step.rate, weight_decay=decay)
+                group.update(lr=rate, weight_decay=decay)
             self.adam().step()
         self.component.zero_grad()
         return {}
@@ -108,74 +136,47 @@ class ModuleService(Service[M]):
     def tensor(self, message: Message) -> torch.Tensor:
         return torch.from_numpy(numpy.frombuffer(message.values, numpy.float32).copy()).to(self.component.device)
 
+    def leaves(self, blocks: list[Message], training: bool) -> list[torch.Tensor]:
+        """Returns each block's rows, as tensors that get gradients in training."""
+        return [self.tensor(b.values).reshape(-1, b.width).requires_grad_(training) for b in blocks]
 
-class ExtractorService(ModuleService[nn.Extractor]):
+
+class ExtractorService(ModuleService[nn.Extractor | nn.Stage]):
     def abilities(self) -> Reply:
-        return {"kind": self.plugin.kind, "gives": "dense", "fits": True, "learns": True}
+        abilities: Reply = {"kind": self.plugin.kind, "gives": "dense", "fits": True, "learns": True}
+        if self.plugin.gives_prior:
+            abilities.update(gives="prior", learns=False)
+        if issubclass(self.plugin, nn.Stage):
+            abilities.update(TAKES_FEATURES)
+        return abilities
 
     def Extract(self, batch: Message) -> Reply:
         if not batch.sentences:
             return {"width": 1}
-        out = self.run(batch)
+        inputs = self.leaves(batch.inputs, batch.training)
+        out = self.run(batch, torch.cat(inputs, 1)) if inputs else self.run(batch)
         rows = out if isinstance(out, nn.Rows) else nn.Rows(out)
         if rows.values.dim() != 2:
-            raise ValueError(f"forward must return [rows, width], with the sentences one after another and no padding, not {list(rows.values.shape)}")
+            raise ValueError(
+                "forward must return [rows, width], with the sentences one after another and no padding, "
+                f"not {list(rows.values.shape)}"
+            )
         if batch.training:
-            self.pending = rows
-        return {"width": rows.values.shape[1], "values": to_bytes(rows.values), "pieces": rows.pieces, "known": rows.known, "prior": rows.prior}
+            self.pending = rows, inputs
+        return {
+            "width": rows.values.shape[1],
+            "values": to_bytes(rows.values),
+            "pieces": rows.pieces,
+            "known": rows.known,
+            "prior": rows.prior or self.plugin.gives_prior,
+        }
 
     def Backward(self, gradient: Message) -> Reply:
-        rows = vars(self).pop("pending")
+        rows, inputs = vars(self).pop("pending")
         total = (rows.values * self.tensor(gradient).reshape(rows.values.shape)).sum()
         if rows.loss is not None:
             total = total + self.share * rows.loss
         if total.requires_grad:
             total.backward()
-        return {"loss": 0 if rows.loss is None else rows.loss.item(), "squared_norm": self.squared_norm()}
-
-
-class DiscriminatorService(ModuleService[nn.Discriminator]):
-    def abilities(self) -> Reply:
-        return {"kind": "discriminator", "takes": ["dense"], "fits": True, "learns": True, "explains": self.plugin.explain is not nn.Discriminator.explain}
-
-    def scores(self, request: Message) -> tuple[list[torch.Tensor], torch.Tensor, torch.Tensor]:
-        """Returns each block's rows, the words' features and their scores."""
-        blocks = [self.tensor(b.values).reshape(-1, b.width).requires_grad_(request.batch.training) for b in request.blocks]
-        words = []
-        for message, rows in zip(request.blocks, blocks, strict=True):
-            if message.pieces:
-                counts = torch.tensor(list(message.pieces), device=rows.device)
-                rows = rows.new_zeros(len(counts), message.width).index_add(0, torch.repeat_interleave(counts), rows) / counts[:, None]
-            words.append(rows)
-        features = torch.cat(words, 1)
-        return blocks, features, self.run(request.batch, features)
-
-    def Loss(self, request: Message) -> Reply:
-        blocks, features, scores = self.scores(request)
-        loss = self.component.loss(scores, torch.tensor([label for s in request.batch.sentences for label in s.labels], device=features.device))
-        (self.share * loss).backward()
-        gradients = [to_bytes(torch.zeros_like(rows) if rows.grad is None else rows.grad) for rows in blocks]
-        return {"loss": loss.item(), "squared_norm": self.squared_norm(), "gradients": gradients}
-
-    def Label(self, request: Message) -> Reply:
-        if not request.batch.sentences:
-            return {}
-        best = self.scores(request)[2].softmax(1).max(1)
-        return {"labels": best.indices.tolist(), "scores": best.values.tolist()}
-
-    def Explain(self, request: Message) -> Reply:
-        _, features, scores = self.scores(request)
-        explanations = []
-        for word in request.words:
-            ranked = scores[word].softmax(0).sort(descending=True, stable=True)
-            label, rival = ranked.indices[:2].tolist()
-            with torch.no_grad():
-                shares, rest = self.component.explain(features[word], label, rival)
-            parts = [{"block": i, "column": -1, "value": float(own.sum())} for i, own in enumerate(shares.split([b.width for b in request.blocks]))]
-            margin = {
-                "value": float(scores[word, label] - scores[word, rival]),
-                "parts": [*parts, {"block": -1, "column": -1, "note": "bias", "value": float(rest)}],
-            }
-            leading = [{"label": each, "score": p} for each, p in zip(ranked.indices.tolist(), ranked.values.tolist(), strict=True)]
-            explanations.append({"leading": leading, "margins": [margin]})
-        return {"data": json.dumps(explanations).encode()}
+        loss = 0 if rows.loss is None else rows.loss.item()
+        return {"loss": loss, "squared_norm": self.squared_norm(), "gradients": gradients_of(inputs)}
