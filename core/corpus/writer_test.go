@@ -160,3 +160,16 @@ func TestUsersTextStaysText(t *testing.T) {
 		t.Error("it wrote into a folder that is not empty")
 	}
 }
+
+func TestGivenWordsKeepTheirSpelling(t *testing.T) {
+	docs := read(t, folder(t, "a.conll", "He\tO\nﬁred\tB-End\nＡ\tO\n"))
+	for _, format := range []string{"columns", "textee", "huggingface"} {
+		path, _, err := write(t.TempDir(), format, docs)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := read(t, path)[0].Text; got != "He ﬁred Ａ" {
+			t.Errorf("%s gives %q", format, got)
+		}
+	}
+}

@@ -107,7 +107,7 @@ func (o *Output) countLosses(d core.Document) {
 		o.loseIf(lacks(keepsEmpty) && len(d.Triggers) == 0, "documents with no triggers")
 	} else if lacks(keepsSpacing) {
 		var j joiner
-		for _, s := range segment.Sentences(d) {
+		for _, s := range sentencesToWrite(d) {
 			j.sentences(wordsOf(s))
 		}
 		o.loseIf(j.length == 0, "documents with no words")
@@ -136,6 +136,21 @@ func furtherKeys(d core.Document) []string {
 	}
 	keys = append(keys, slices.Sorted(maps.Keys(rest))...)
 	return slices.DeleteFunc(keys, isReserved)
+}
+
+// sentencesToWrite returns a document's sentences. Given words keep their spelling, which a model reads in plain form.
+func sentencesToWrite(d core.Document) []core.Sentence {
+	sentences := segment.Sentences(d)
+	if d.Words == nil {
+		return sentences
+	}
+	text := core.NewTextIndex(d.Text)
+	for _, s := range sentences {
+		for i, token := range s.Tokens {
+			s.Tokens[i].Text = text.Slice(token.Start, token.End)
+		}
+	}
+	return sentences
 }
 
 func wordsOf(s core.Sentence) []string {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/core/segment"
 )
 
 // untyped is the type of a trigger whose label names none.
@@ -204,7 +203,7 @@ func (s *scheme) addTriggers(j *joiner, words []core.Span, labels []string) {
 
 // taggedSentences returns a document's sentences with their B-I-O labels, and the types that name those.
 func (o *Output) taggedSentences(d core.Document) ([]core.Sentence, core.Types) {
-	sentences := segment.Sentences(d)
+	sentences := sentencesToWrite(d)
 	types := core.TypesOf([]core.Document{d})
 	lost := types.Encode(sentences, d.Triggers)
 	o.Lose(len(lost), "triggers that overlap another, or do not start and end with words of one sentence")

@@ -9,7 +9,6 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
-	"github.com/evoke-nlp/evoke/core/segment"
 )
 
 // textEE is the format of OneIE and TextEE: a record for each sentence or window of a
@@ -85,7 +84,7 @@ func writeTextEE(out *Output, d core.Document) error {
 	rest := d.Triggers
 	byStart := func(t core.Token, at int) int { return t.Start - at }
 	byEnd := func(t core.Token, at int) int { return t.End - at }
-	for n, s := range segment.Sentences(d) {
+	for n, s := range sentencesToWrite(d) {
 		window := fmt.Sprintf("%s_%d", id, n)
 		tokens := wordsOf(s)
 		events := []any{}

@@ -57,7 +57,7 @@ func holdsLabels(key string, value gjson.Result, depth int) bool {
 			}
 			isOffset := item.Type == gjson.Number || item.IsArray()
 			placed = placed || isOffset && offsetKey.MatchString(name.Str)
-			typed = typed || item.Type != gjson.Number && typeKey.MatchString(name.Str)
+			typed = typed || name.Str == "label" || item.Type != gjson.Number && typeKey.MatchString(name.Str)
 		}
 		return placed && typed
 	}
