@@ -23,7 +23,9 @@ def main(task: str, model: str) -> None:
         return
     bert = AutoModel.from_pretrained(model).eval()
     with torch.inference_mode():
-        states = [bert(**tokenizer(words, is_split_into_words=True, return_tensors="pt")).last_hidden_state for words in given]
+        states = [
+            bert(**tokenizer(words, is_split_into_words=True, return_tensors="pt")).last_hidden_state for words in given
+        ]
     json.dump([h[0, 1:-1].flatten().tolist() for h in states], sys.stdout)
 
 

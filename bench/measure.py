@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -19,7 +19,6 @@ BENCH = Path(__file__).resolve().parent
 class Measure:
     seconds: float = 0
     peak: int = 0  # bytes, with shared pages counted once
-    marked: list[int] = field(default_factory=list)  # the peak before each marked line
     log: str = ""
 
     def reported(self, pattern: str) -> float:
@@ -33,9 +32,11 @@ def memory(pid: int) -> int:
     return 0
 
 
-def measure(command: Sequence[str | Path], mark: str = "(?!)", every: float | None = None) -> Measure:
-    """Samples the memory every so many seconds, if asked. That takes a core from the command, so its time is then no measure."""
-    result, done, began = Measure(), threading.Event(), time.perf_counter()
+def measure(command: Sequence[str | Path], every: float | None = None) -> Measure:
+    """Samples the memory every so many seconds, if asked. That takes a core, so the time is then no measure."""
+    result = Measure()
+    done = threading.Event()
+    began = time.perf_counter()
     samples = [0]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
 
@@ -44,16 +45,12 @@ def measure(command: Sequence[str | Path], mark: str = "(?!)", every: float | No
                 samples.append(memory(process.pid))
 
         threading.Thread(target=watch, daemon=True).start()
-        since = 0
-        for line in process.stderr or []:
-            result.log += line
-            if re.match(mark, line):
-                result.marked.append(max(samples[since:]))
-                since = len(samples) - 1
+        result.log = process.communicate()[1]
     done.set()
     if process.returncode:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{result.log}")
-    result.seconds, result.peak = time.perf_counter() - began, max(samples)
+    result.seconds = time.perf_counter() - began
+    result.peak = max(samples)
     return result
 
 

@@ -1,103 +1,133 @@
-"""Trains bench/s2jdn.py for an epoch, or tags with it, as a PyTorch user would. bench/run times it.
+"""Times the peers for bench/run, and prints the seconds of each as JSON, without start-up.
 
-Usage: python bench/peer.py TASK MODEL DEVICE BATCH FOLDER [TEXT.jsonl]
-The folder has train.jsonl, and takes the trained weights. The tasks are train, train-sorted and
-export (to ONNX), and tagging with torch, float32 or int8 (both in ONNX Runtime). Each prints its
-seconds on standard error, without start-up and saving.
+Usage: python bench/peer.py export|train|encode MODEL DEVICE BATCH FOLDER
+The folder has train.jsonl and text.jsonl, and takes the exported encoders. The peers have less to do than
+Evoke: they train a plain tagger with no CRF and no statistics, and only encode text that is already tokenized.
 """
 
 import json
 import random
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import torch
+from limit import peaks, sentences_in
 from s2jdn import S2JDN, Options, Sentence
+from torch import Tensor
+from transformers import AutoTokenizer, BertModel
 
-Document = dict[str, Any]
-
-
-def read(path: str) -> list[Document]:
-    with open(path, encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+Batch = tuple[Tensor, Tensor]  # ids and mask
+ENCODED_AT_ONCE = 32
 
 
-def sentences_of(documents: list[Document], types: list[str]) -> list[Sentence]:
+def labelled(path: Path) -> tuple[list[Sentence], int]:
+    """Returns the sentences of a file of one-sentence documents, and the number of types."""
+    documents = [json.loads(line) for line in path.read_text().splitlines()]
+    types = sorted({t["type"] for d in documents for t in d["triggers"]})
     sentences = []
-    for number, d in enumerate(documents):
+    for number, (d, words) in enumerate(zip(documents, sentences_in(path), strict=True)):
         begins = {t["start"]: 2 * types.index(t["type"]) + 1 for t in d["triggers"]}
         inside = {at: begins[t["start"]] + 1 for t in d["triggers"] for at in range(t["start"] + 1, t["end"])}
-        for spans in d["word_offsets"]:
-            sentences.append(Sentence([d["text"][a:b] for a, b in spans], number, [begins.get(a, inside.get(a, 0)) for a, _ in spans]))
-    return sentences
+        labels = [begins.get(start, inside.get(start, 0)) for start, _ in d["word_offsets"][0]]
+        sentences.append(Sentence(words, number, labels))
+    return sentences, len(types)
 
 
-def by_length(model: S2JDN, sentences: list[Sentence]) -> list[int]:
-    pieces = model.tokenizer([s.words for s in sentences], is_split_into_words=True)["input_ids"]
-    return sorted(range(len(sentences)), key=lambda i: len(pieces[i]))
+def sorted_batches(encoder: str, sentences: list[list[str]], size: int) -> list[list[int]]:
+    pieces = AutoTokenizer.from_pretrained(encoder)(sentences, is_split_into_words=True)["input_ids"]
+    order = sorted(range(len(sentences)), key=lambda i: len(pieces[i]))
+    return [order[at : at + size] for at in range(0, len(order), size)]
 
 
-def train(model: S2JDN, sentences: list[Sentence], size: int, sort: bool) -> None:
-    order = by_length(model, sentences) if sort else random.sample(range(len(sentences)), len(sentences))
-    batches = [[sentences[i] for i in order[at : at + size]] for at in range(0, len(order), size)]
-    random.shuffle(batches)
+def encoder_batches(encoder: str, path: Path, size: int) -> list[Batch]:
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    sentences = sentences_in(path)
+    batches = []
+    for indices in sorted_batches(encoder, sentences, size):
+        words = [sentences[i] for i in indices]
+        encoded = tokenizer(words, is_split_into_words=True, padding=True, return_tensors="pt")
+        batches.append((encoded["input_ids"], encoded["attention_mask"]))
+    return batches
+
+
+def has_bfloat16(device: str) -> bool:
+    return device != "cpu" or "bfloat16" in peaks()
+
+
+def time_training(encoder: str, device: str, size: int, folder: Path, bfloat16: bool) -> float:
+    sentences, types = labelled(folder / "train.jsonl")
+    options = Options(features="", pooling="none", layer_norm=False, pieces="first")
+    model = S2JDN(encoder, sentences, types, options).to(device).train()
     optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4, weight_decay=0, fused=True)
-    for batch in batches:
-        loss = model.loss(batch)
+    batches = sorted_batches(encoder, [s.words for s in sentences], size)
+    random.Random(1).shuffle(batches)
+    began = time.perf_counter()
+    for indices in batches:
+        with torch.autocast(torch.device(device).type, torch.bfloat16, enabled=bfloat16):
+            loss = model.loss([sentences[i] for i in indices])
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimizer.step()
         optimizer.zero_grad()
         loss.item()
+    return time.perf_counter() - began
 
 
-def tag(model: S2JDN, documents: list[Document], types: list[str], size: int) -> None:
-    sentences, spans = sentences_of(documents, types), [s for d in documents for s in d["word_offsets"]]
-    order = by_length(model, sentences)
-    for at in range(0, len(order), size):
-        batch = order[at : at + size]
-        labels = iter(model.forward([sentences[i] for i in batch])[0].argmax(1).tolist())
-        for i in batch:
-            triggers, previous = documents[sentences[i].document]["triggers"], 0
-            for (start, end), label in zip(spans[i], labels, strict=False):
-                kind = (label + 1) // 2
-                if label and label % 2 == 0 and kind == previous:
-                    triggers[-1]["end"] = end
-                elif label:
-                    triggers.append({"start": start, "end": end, "type": types[kind - 1]})
-                previous = kind
-    for d in documents:
-        print(json.dumps(d))
-
-
-def main(task: str, encoder: str, device: str, size: str, folder: str, text: str = "") -> None:
-    random.seed(1)
-    documents, weights = read(f"{folder}/train.jsonl"), f"{folder}/peer.pt"
-    types = sorted({t["type"] for d in documents for t in d["triggers"]})
-    sentences = sentences_of(documents, types)
-    model = S2JDN(encoder, sentences, len(types), Options()).to(device)
-    if task.startswith("train"):
-        began = time.perf_counter()
-        train(model.train(), sentences, int(size), task == "train-sorted")
-        print(f"epoch 1: {time.perf_counter() - began:.3f} s", file=sys.stderr)
-        torch.save(model.state_dict(), weights)
-        return
-    model.load_state_dict(torch.load(weights, mmap=True))
-    if task != "torch":
-        import runtime  # here, so that it does not slow PyTorch's start
-
-        if task == "export":
-            runtime.export(model.bert, Path(folder))
-            return
-        session = model.encode = runtime.Session(Path(folder) / f"{task}.onnx")  # type: ignore[method-assign]
+def time_encoding(encode: Callable[[Tensor, Tensor], Tensor], batches: list[Batch]) -> float:
+    encode(*batches[0])
+    time.sleep(0.3)  # until the last peer's threads have stopped spinning
     began = time.perf_counter()
-    with torch.inference_mode():
-        tag(model.eval(), read(text), types, int(size))
-    print(f"tagged: {time.perf_counter() - began:.3f} s", file=sys.stderr)
-    if task != "torch":
-        print(f"encoded: {session.seconds:.3f} s", file=sys.stderr)
+    for ids, mask in batches:
+        encode(ids, mask)
+    return time.perf_counter() - began
+
+
+def time_encoders(encoder: str, device: str, folder: Path) -> dict[str, float]:
+    batches = encoder_batches(encoder, folder / "text.jsonl", ENCODED_AT_ONCE)
+    dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
+    bert = BertModel.from_pretrained(encoder, dtype=dtype).eval()
+    torch.nn.Module.to(bert, device)
+
+    def with_pytorch(ids: Tensor, mask: Tensor) -> Tensor:
+        with torch.inference_mode():
+            hidden: Tensor = bert(ids.to(device), mask.to(device)).last_hidden_state
+            return hidden.cpu()
+
+    seconds = {f"pytorch {str(dtype).removeprefix('torch.')}": time_encoding(with_pytorch, batches)}
+    if device != "cpu":
+        return seconds
+    import onnx_encoder
+    import openvino_encoder
+
+    for precision in ["default", "float32", *["bfloat16"] * has_bfloat16(device), "int8"]:
+        seconds[f"openvino {precision}"] = time_encoding(openvino_encoder.Encoder(folder, precision), batches)
+    for precision in "float32", "int8":
+        seconds[f"onnx {precision}"] = time_encoding(onnx_encoder.Encoder(folder / f"{precision}.onnx"), batches)
+    return seconds
+
+
+def export(encoder: str, folder: Path) -> None:
+    import onnx_encoder
+    import openvino_encoder
+
+    bert = BertModel.from_pretrained(encoder).eval()
+    onnx_encoder.export(bert, folder)
+    openvino_encoder.export(bert, encoder_batches(encoder, folder / "train.jsonl", 8)[:10], folder)
+
+
+def main(task: str, encoder: str, device: str, size: str, path: str) -> None:
+    folder = Path(path)
+    if task == "export":
+        export(encoder, folder)
+    elif task == "encode":
+        print(json.dumps(time_encoders(encoder, device, folder)))
+    else:
+        seconds = {"pytorch float32": time_training(encoder, device, int(size), folder, False)}
+        if has_bfloat16(device):
+            seconds["pytorch bfloat16"] = time_training(encoder, device, int(size), folder, True)
+        print(json.dumps(seconds))
 
 
 if __name__ == "__main__":

@@ -81,7 +81,9 @@ class Statistics(nn.Module):
         if o.features != "direct":
             projected = functional.dropout(e @ self.M1.T, o.dropout, self.training)  # (4)
             if self.training:  # (2), (3), (5)
-                loss = -(everywhere / everywhere.sum(1, keepdim=True) ** 2 * (projected @ self.U.T).log_softmax(1)).sum()
+                loss = -(
+                    everywhere / everywhere.sum(1, keepdim=True) ** 2 * (projected @ self.U.T).log_softmax(1)
+                ).sum()
             both = torch.cat([v, projected], 1)
             v = both @ self.M2.T + both if o.features == "fused" else projected  # (6)
         if o.rescale:
@@ -90,7 +92,14 @@ class Statistics(nn.Module):
 
 
 class S2JDN(nn.Module):
-    def __init__(self, encoder: str, train: list[Sentence], types: int, options: Options, vectors: dict[str, Tensor] | None = None) -> None:
+    def __init__(
+        self,
+        encoder: str,
+        train: list[Sentence],
+        types: int,
+        options: Options,
+        vectors: dict[str, Tensor] | None = None,
+    ) -> None:
         super().__init__()
         self.options = options
         self.tokenizer = AutoTokenizer.from_pretrained(encoder)
@@ -119,7 +128,10 @@ class S2JDN(nn.Module):
         """Returns c for each piece, and the number of its word in the batch."""
         o, device = self.options, self.U.device
         encoded = self.tokenizer([s.words for s in batch], is_split_into_words=True, padding=True)
-        ids, mask = torch.tensor(encoded["input_ids"], device=device), torch.tensor(encoded["attention_mask"], device=device)
+        ids, mask = (
+            torch.tensor(encoded["input_ids"], device=device),
+            torch.tensor(encoded["attention_mask"], device=device),
+        )
         numbers, before = [], 0
         for i, sentence in enumerate(batch):
             numbers.append([-1 if w is None else before + w for w in encoded.word_ids(i)])
@@ -130,7 +142,9 @@ class S2JDN(nn.Module):
         h, real = self.encode(ids, mask), word >= 0
         if o.pooling == "none":
             return h[real], word[real]
-        masked = h.masked_fill(~real[..., None], -torch.inf).transpose(1, 2).contiguous()  # cummax is fastest on the last axis
+        masked = (
+            h.masked_fill(~real[..., None], -torch.inf).transpose(1, 2).contiguous()
+        )  # cummax is fastest on the last axis
         left, right = masked.cummax(2).values, masked.flip(2).cummax(2).values.flip(2)
         if o.pooling == "dynamic":
             right = right.roll(-1, 2)

@@ -1,7 +1,6 @@
-"""Times Evoke and its peers in turn, on the same sentences, model and threads, and prints the ratios.
+"""Times the preset s2jdn and its peers in turn, on the same sentences, encoder and cores, and prints the ratios.
 
-train and tag are the peer's time over Evoke's: transformers with sorted batches, and ONNX Runtime. Those of
-memory, start and processes are Evoke's over the peer's, or over its own in one process. See docs/performance.md.
+A row "against" a peer is the peer's time over Evoke's, so more is better. See docs/performance.md.
 """
 
 import argparse
@@ -14,131 +13,156 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from limit import matrix_rate, operations, operations_per_piece
+from limit import operations, operations_per_piece, peaks, sentences_in
 from measure import BENCH, Measure, binary, measure, output
 
-EPOCH, TAGGED, ENCODED = (label + r": ([\d.]+) s" for label in (r"epoch \d+", "tagged", "encoded"))
+EPOCH = r"epoch \d+: ([\d.]+) s"
 DEFAULT_CORPUS = Path(os.environ.get("EVOKE_CORPORA", "data")) / "litbank" / "train"
+ENCODERS = ["sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"]
+TAGGED_PER_TRAINED = 6  # sentences
 
 
-def sample(evoke: str, corpus: str, count: int, path: Path) -> None:
-    """Writes random sentences of a corpus as documents, so that both sides see the same words."""
-    sentences = []
+def shuffled_sentences(evoke: str, corpus: str) -> list[str]:
+    """Returns each sentence of a corpus as a line of jsonl, so that all sides see the same words."""
+    lines = []
     for line in output([evoke, "convert", "--tokenize", corpus]).split("\n")[:-1]:
         d = json.loads(line)
         for spans in d["word_offsets"]:
             start, end = spans[0][0], spans[-1][1]
-            triggers = [t | {"start": t["start"] - start, "end": t["end"] - start} for t in d["triggers"] if start <= t["start"] < end]
-            sentences.append({"text": d["text"][start:end], "triggers": triggers, "word_offsets": [[[a - start, b - start] for a, b in spans]]})
-    path.write_text("".join(json.dumps(s) + "\n" for s in random.Random(1).sample(sentences, min(count, len(sentences)))))
-
-
-class Contest:
-    """The commands that are timed for one encoder, in a folder with train.jsonl, text.jsonl and one.jsonl."""
-
-    def __init__(self, args: argparse.Namespace, encoder: str, work: Path) -> None:
-        self.args, self.encoder, self.work = args, encoder, work
-
-    def evoke(self, *arguments: str | Path, every: float | None = None) -> Measure:
-        return measure([self.args.evoke, *arguments, "--device", self.args.device], EPOCH, every)
-
-    def train(self, *flags: str, epochs: int = 1, every: float | None = None) -> Measure:
-        settings = [f"dmbert.model={self.encoder}", f"training.epochs={epochs}", f"training.batch_size={self.args.batch}", "training.dev_share=0"]
-        return self.evoke(
-            "train",
-            BENCH / "fused.toml",
-            "--train",
-            self.work / "train.jsonl",
-            "--out",
-            self.work / "model",
-            "--overwrite",
-            *flags,
-            *(f"--set={s}" for s in settings),
-            every=every,
-        )
-
-    def tag(self, model: str, *flags: str) -> tuple[float, float]:
-        """Returns the seconds of tagging without start-up, and those of a run on one sentence."""
-        first, whole = (self.evoke("predict", self.work / model, self.work / text, *flags) for text in ("one.jsonl", "text.jsonl"))
-        return whole.seconds - first.seconds, first.seconds
-
-    def peer(self, task: str, text: str = "text.jsonl", every: float | None = None) -> Measure:
-        size = self.args.batch if task.startswith("train") else 32
-        return measure([sys.executable, BENCH / "peer.py", task, self.encoder, self.args.device, str(size), self.work, self.work / text], every=every)
-
-    def memory(self) -> tuple[dict[str, float], list[int]]:
-        """Returns the peaks, and Evoke's peak in each epoch in megabytes."""
-        ours, theirs = self.train(epochs=self.args.epochs, every=0.2), self.peer("train-sorted", every=0.2)
-        tagging = self.evoke("predict", self.work / "model", self.work / "train.jsonl", every=0.2)
-        peaks = {"train_memory": ours.peak / theirs.peak, "evoke_train_megabytes": ours.peak / 1e6, "evoke_tag_megabytes": tagging.peak / 1e6}
-        return peaks, [round(n / 1e6) for n in ours.marked]
-
-    def training(self) -> dict[str, float]:
-        loose, tidy, seconds = self.peer("train"), self.peer("train-sorted"), self.train().reported(EPOCH)
-        return {
-            "train": tidy.reported(EPOCH) / seconds,
-            "train_unsorted": loose.reported(EPOCH) / seconds,
-            "train_processes": seconds / self.train("--one-process").reported(EPOCH),
-            "train_share_of_limit": 3 * operations(self.encoder, self.work / "train.jsonl") / matrix_rate() / seconds,
-            "evoke_train_words_per_second": words(self.work / "train.jsonl") / seconds,
-        }
-
-    def tagging(self) -> dict[str, float]:
-        torch, (seconds, first) = self.peer("torch"), self.tag("model")
-        result = {
-            "tag_torch": torch.reported(TAGGED) / seconds,
-            "tag_processes": seconds / self.tag("model", "--one-process")[0],
-            "tag_share_of_limit": operations(self.encoder, self.work / "text.jsonl") / matrix_rate() / seconds,
-            "start": first / self.peer("torch", "one.jsonl").seconds,
-            "evoke_start_seconds": first,
-            "evoke_tag_words_per_second": words(self.work / "text.jsonl") / seconds,
-        }
-        if self.args.device != "cpu":
-            return result
-        if not (self.work / "int8").exists():
-            self.peer("export")
-            self.evoke("quantize", self.work / "model", "--dev", self.work / "train.jsonl", "--out", self.work / "int8")
-        for name, runtime, own in ("tag", self.peer("float32"), seconds), ("tag_int8", self.peer("int8"), self.tag("int8")[0]):
-            result |= {name: runtime.reported(TAGGED) / own, f"{name}_against_encoder_alone": runtime.reported(ENCODED) / own}
-        return result
+            own = [t for t in d["triggers"] if start <= t["start"] and t["end"] <= end]
+            sentence = {
+                "text": d["text"][start:end],
+                "triggers": [t | {"start": t["start"] - start, "end": t["end"] - start} for t in own],
+                "word_offsets": [[[a - start, b - start] for a, b in spans]],
+            }
+            lines.append(json.dumps(sentence) + "\n")
+    random.Random(1).shuffle(lines)
+    return lines
 
 
 def words(path: Path) -> int:
-    return sum(len(json.loads(line)["word_offsets"][0]) for line in path.read_text().splitlines())
+    return sum(map(len, sentences_in(path)))
 
 
-def main() -> None:
+class Contest:
+    """The commands that are timed for one encoder, in a folder of their own."""
+
+    def __init__(self, args: argparse.Namespace, encoder: str, work: Path, sentences: list[str]) -> None:
+        self.args = args
+        self.encoder = encoder
+        self.work = work
+        self.training_set, self.text, self.one = (work / f"{name}.jsonl" for name in ("train", "text", "one"))
+        count = args.sentences or (400 if operations_per_piece(encoder) < 5e7 else 80)
+        count = min(count, len(sentences) // 2)
+        self.training_set.write_text("".join(sentences[:count]))
+        self.text.write_text("".join(sentences[count:][: TAGGED_PER_TRAINED * count]))
+        self.one.write_text(sentences[count])
+
+    def evoke(self, *arguments: str | Path, every: float | None = None) -> Measure:
+        return measure([self.args.evoke, *arguments, "--device", self.args.device], every)
+
+    def train(self, out: str, *flags: str | Path, every: float | None = None) -> Measure:
+        settings = [f"--set=dmbert.model={self.encoder}", f"--set=training.batch_size={self.args.batch}"]
+        command = ["train", "s2jdn", "--train", str(self.training_set), "--out", str(self.work / out), "--overwrite"]
+        return self.evoke(*command, *settings, *flags, every=every)
+
+    def epoch(self, *flags: str) -> float:
+        """Returns the seconds of a first epoch, as the peers have."""
+        return self.train("timed", "--set=training.epochs=1", "--set=training.dev_share=0", *flags).reported(EPOCH)
+
+    def tag(self, *flags: str) -> tuple[float, float]:
+        """Returns the seconds of tagging without start-up, and those of a run on one sentence."""
+        first = min(self.evoke("predict", self.work / "model", self.one, *flags).seconds for _ in range(2))
+        return self.evoke("predict", self.work / "model", self.text, *flags).seconds - first, first
+
+    def peer(self, task: str) -> str:
+        arguments = [task, self.encoder, self.args.device, str(self.args.batch), str(self.work)]
+        return output([sys.executable, BENCH / "peer.py", *arguments])
+
+    def peers(self, task: str) -> dict[str, float]:
+        seconds: dict[str, float] = json.loads(self.peer(task).splitlines()[-1])
+        return seconds
+
+    def prepare(self) -> dict[str, Any]:
+        """Exports the peers' encoders, and trains the model that is timed. It chooses its precision on the text."""
+        if self.args.device == "cpu":
+            self.peer("export")
+        training = self.train("model", "--set=training.epochs=3", "--dev", self.text, every=0.2)
+        tagging = self.evoke("predict", self.work / "model", self.text, every=0.2)
+        manifest = json.loads((self.work / "model" / "manifest.json").read_text())
+        return {
+            "default precision": manifest["pipeline"]["extractors"][0]["options"]["precision"],
+            "peak MB, training": round(training.peak / 1e6),
+            "peak MB, tagging": round(tagging.peak / 1e6),
+        }
+
+    def training(self) -> dict[str, float]:
+        peers = self.peers("train")
+        seconds = self.epoch()
+        result = {f"training against {name}": theirs / seconds for name, theirs in peers.items()}
+        result["training: three processes over one"] = seconds / self.epoch("--one-process")
+        result["training: words a second"] = words(self.training_set) / seconds
+        return result
+
+    def tagging(self) -> dict[str, float]:
+        peers = self.peers("encode")
+        seconds, first = self.tag()
+        result = {f"default against {name}": peers[name] / seconds for name in peers if not name.startswith("onnx")}
+        result["default: three processes over one"] = seconds / self.tag("--one-process")[0]
+        result["default: words a second"] = words(self.text) / seconds
+        result["default: seconds to the first result"] = first
+        for precision in "float32", "bfloat16", "int8":
+            rivals = {name: theirs for name, theirs in peers.items() if name.endswith(" " + precision)}
+            if not rivals:
+                continue
+            seconds = self.tag("--precision", precision)[0]
+            result |= {f"{precision} against {name}": theirs / seconds for name, theirs in rivals.items()}
+            result[f"{precision}: words a second"] = words(self.text) / seconds
+            if self.args.device == "cpu" and precision in peaks():
+                rate = operations(self.encoder, self.text) / seconds
+                result[f"{precision}: share of the peak"] = rate / peaks()[precision]
+        return result
+
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("corpus", nargs="?", help="any labelled corpus (default: LitBank's training set, in EVOKE_CORPORA or data; else the demo's)")
-    parser.add_argument("--model", action="append", help="an encoder; may be repeated (default: MiniLM-L6 and BERT-base)")
-    parser.add_argument("--sentences", type=int, help="to train on; four times as many are tagged (default: fewer for a larger encoder)")
-    parser.add_argument("--batch", type=int, default=16, help="sentences in a training step")
+    corpus = DEFAULT_CORPUS if DEFAULT_CORPUS.exists() else BENCH.parent / "examples/news/train.jsonl"
+    parser.add_argument("corpus", nargs="?", default=str(corpus), help="any labelled corpus (default: %(default)s)")
+    parser.add_argument("--model", action="append", help="a BERT; may be repeated (default: MiniLM-L6 and BERT-base)")
+    parser.add_argument("--sentences", type=int, help="to train on; six times as many are tagged")
+    parser.add_argument("--batch", type=int, default=8, help="sentences in a training step")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--epochs", type=int, default=4, help="of the run that watches the memory")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--evoke", help="the binary (default: build it)")
     parser.add_argument("--json", action="store_true")
-    args = parser.parse_args()
-    args.corpus = args.corpus or str(DEFAULT_CORPUS if DEFAULT_CORPUS.exists() else BENCH.parent / "examples/news/train.jsonl")
-    print(f"sentences from {args.corpus}", file=sys.stderr)
+    return parser.parse_args()
 
-    result: dict[str, Any] = {"ratios": {}, "rounds": {}, "megabytes_by_epoch": {}}
+
+def processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    name = next(line.partition(": ")[2] for line in lines if line.startswith("model name"))
+    rates = ", ".join(f"{rate / 1e9:.0f} in {precision}" for precision, rate in peaks().items())
+    return f"{name}, {len(os.sched_getaffinity(0))} cores; peak in billions of operations a second: {rates}"
+
+
+def main() -> None:
+    args = parse_arguments()
     table = sys.stderr if args.json else sys.stdout
+    result: dict[str, Any] = {"processor": processor(), "encoders": {}}
+    print(f"sentences from {args.corpus}\n{result['processor']}", file=table, flush=True)
     with tempfile.TemporaryDirectory() as folder:
         args.evoke = binary(args.evoke, Path(folder))
-        for encoder in args.model or ["sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"]:
-            work, count = Path(tempfile.mkdtemp(dir=folder)), args.sentences or (320 if operations_per_piece(encoder) < 5e7 else 80)
-            for name, size in {"train": count, "text": 4 * count, "one": 1}.items():
-                sample(args.evoke, args.corpus, size, work / f"{name}.jsonl")
-            contest = Contest(args, encoder, work)
-            peaks, result["megabytes_by_epoch"][encoder] = contest.memory()
-            rounds = result["rounds"][encoder] = [contest.training() | contest.tagging() | peaks for _ in range(args.rounds)]
+        sentences = shuffled_sentences(args.evoke, args.corpus)
+        for encoder in args.model or ENCODERS:
+            contest = Contest(args, encoder, Path(tempfile.mkdtemp(dir=folder)), sentences)
+            facts = contest.prepare()
+            rounds = [contest.training() | contest.tagging() for _ in range(args.rounds)]
             medians = {key: statistics.median(r[key] for r in rounds) for key in rounds[0]}
-            result["ratios"][encoder] = {key: value for key, value in medians.items() if not key.startswith("evoke_")}
-            print(f"{encoder}: median (least to most) of {args.rounds} rounds", file=table)
-            for key, value in medians.items():
-                print(f"  {key:32} {value:8.2f} ({min(r[key] for r in rounds):.2f} to {max(r[key] for r in rounds):.2f})", file=table)
-            print("  peak MB in each epoch:", *result["megabytes_by_epoch"][encoder], file=table, flush=True)
+            result["encoders"][encoder] = facts | {"medians": medians, "rounds": rounds}
+            print(f"{encoder}: {facts}\n  median (least to most) of {args.rounds} rounds", file=table)
+            for key, median in medians.items():
+                values = [r[key] for r in rounds]
+                print(f"  {key:40} {median:9.2f} ({min(values):.2f} to {max(values):.2f})", file=table, flush=True)
     if args.json:
         print(json.dumps(result, indent=2))
 

@@ -50,9 +50,12 @@ type Option struct {
 // component saves must be a valid value for it, so that training can go on from a model.
 const TopicEncoder = "encoder"
 
-// TopicPrecision is offered by an option whose choices are the precisions in which its
-// component can tag. A model may be loaded with another than it was trained with.
+// TopicPrecision is offered by an option whose choices are the precisions in which its component can
+// tag, from the most exact to the fastest. A model may be loaded with another than it was trained with.
 const TopicPrecision = "precision"
+
+// PrecisionAuto may be a further choice of that option. It has the host choose one at the end of training.
+const PrecisionAuto = "auto"
 
 // Parse reads a value as it is typed on a command line, without quotes, and checks it.
 func (o Option) Parse(text string) (any, error) {

@@ -32,6 +32,8 @@ type Host struct {
 	Presets fs.FS
 	// Device is "cpu", "cuda", "cuda:N", or "auto" or "" for a GPU if there is one.
 	Device string
+	// Precision, if set, is the one in which [Host.Load] makes a model tag, in place of its own.
+	Precision string
 
 	idle registry.IdleProcesses
 }

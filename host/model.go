@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -32,6 +33,11 @@ func (h *Host) Load(ctx context.Context, dir string) (*Model, error) {
 	m, err := h.read(ctx, dir)
 	if err != nil {
 		return nil, err
+	}
+	if h.Precision != "" {
+		if m.Pipeline, err = m.Pipeline.WithPrecision(h.Precision); err != nil {
+			return nil, fmt.Errorf("--precision: %w", err)
+		}
 	}
 	return h.load(ctx, dir, m)
 }
@@ -68,6 +74,19 @@ func (h *Host) load(ctx context.Context, dir string, m *store.Manifest) (*Model,
 		return nil, errors.Join(err, running.Close())
 	}
 	return &Model{manifest: m, running: running}, nil
+}
+
+// copy makes a snapshot of the model at dir, in which the changed stages save themselves anew.
+func (m *Model) copy(
+	ctx context.Context, dir string, w *store.Workspace, changed []*runtime.Stage,
+) (store.Snapshot, error) {
+	kept := m.manifest.Files
+	for _, s := range changed {
+		kept = kept.Without(s.Name)
+	}
+	return w.Snapshot("copy", func(to string) error {
+		return errors.Join(kept.Copy(dir, to), runtime.Save(ctx, changed, to))
+	})
 }
 
 // ID is a hash of the model's manifest, and so of all its files. Copies of a model have the same.

@@ -69,6 +69,11 @@ func (h *Host) Test(ctx context.Context, name string, overrides []string, report
 		const fix = "give it the name that ends its executable's name"
 		report(TestResult{Check: "name", Err: fmt.Errorf("it calls itself %q", own), Fix: fix})
 	}
+	alone := &pipeline.Pipeline{Discriminator: *c}
+	if precisions := alone.Precisions(); precisions != nil { // finite differences need the most exact
+		_, option := alone.Offering(core.TopicPrecision)
+		c.Options[option] = precisions[0]
+	}
 	subject := conformance.Subject{
 		Description: c.Description,
 		Device:      device,

@@ -11,7 +11,7 @@ import (
 	"github.com/evoke-nlp/evoke/host/internal/trainer"
 )
 
-// A Quantization is a copy of a model to make, that tags in another precision.
+// A Quantization is a copy of a model to make, that tags in another precision, and in int8 is stored in it.
 type Quantization struct {
 	Model, Out string
 	Precision  string
@@ -41,15 +41,25 @@ func (h *Host) Quantize(ctx context.Context, q Quantization) (before, after *sco
 	if before, err = h.scoreAs(ctx, q.Model, m, q.Dev); err != nil {
 		return nil, nil, err
 	}
-	if after, err = h.scoreAs(ctx, q.Model, &changed, q.Dev); err != nil {
+	copied, err := h.storeAs(ctx, q.Model, &changed, workspace)
+	if err != nil {
 		return nil, nil, err
 	}
-	copied, err := workspace.Snapshot("copy", func(dir string) error { return m.Files.Copy(q.Model, dir) })
-	if err != nil {
+	if after, err = h.scoreAs(ctx, workspace.Path(copied), &changed, q.Dev); err != nil {
 		return nil, nil, err
 	}
 	changed.Result.Dev = after
 	return before, after, workspace.Publish(copied, changed)
+}
+
+// storeAs copies a model, and has the components that offer a precision save themselves in the manifest's.
+func (h *Host) storeAs(ctx context.Context, dir string, m *store.Manifest, w *store.Workspace) (store.Snapshot, error) {
+	model, err := h.load(ctx, dir, m)
+	if err != nil {
+		return store.Snapshot{}, err
+	}
+	copied, err := model.copy(ctx, dir, w, model.running.Offering(core.TopicPrecision))
+	return copied, errors.Join(err, model.Close())
 }
 
 // scoreAs scores the files of a model as a manifest describes them.

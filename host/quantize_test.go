@@ -1,18 +1,22 @@
 package host
 
 import (
-	"maps"
+	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
-	"github.com/evoke-nlp/evoke/host/internal/store"
+	"github.com/nlpodyssey/safetensors"
+
+	"github.com/evoke-nlp/evoke/core"
 )
 
 func TestQuantize(t *testing.T) {
 	h := withProcesses(t)
-	job := trained(t, h)
+	job := trained(t, h, "dmbert.precision=float32")
 	q := Quantization{Model: job.Out, Out: filepath.Join(t.TempDir(), "int8"), Precision: "int8", Dev: job.Train}
 	before, after, err := h.Quantize(t.Context(), q)
 	check(t, err)
@@ -27,8 +31,9 @@ func TestQuantize(t *testing.T) {
 	if reflect.DeepEqual(must(full.Tag(t.Context(), q.Dev...))(t), must(small.Tag(t.Context(), q.Dev...))(t)) {
 		t.Error("not one score differs, so the copy does not run in int8")
 	}
-	if !maps.Equal(must(store.Read(q.Model))(t).Files, must(store.Read(q.Out))(t).Files) {
-		t.Error("the copy does not keep the full weights")
+	stored := must(safetensors.Deserialize(must(os.ReadFile(filepath.Join(q.Out, "dmbert/model.safetensors")))(t)))(t)
+	if weight, _ := stored.Tensor("encoder.layer.0.output.dense.weight"); weight.DType() != safetensors.I8 {
+		t.Errorf("the copy stores its weights as %v", weight.DType())
 	}
 
 	_, _, err = h.Quantize(t.Context(), q)
@@ -39,6 +44,33 @@ func TestQuantize(t *testing.T) {
 	q.Model = trained(t, h, "discriminator.plugin=memorize").Out
 	_, _, err = h.Quantize(t.Context(), q)
 	wantError(t, err, "only models with an encoder")
-	_, err = h.Train(t.Context(), tinyJob(t, h, "dmbert.precision=int8"))
-	wantError(t, err, "evoke quantize")
+}
+
+func TestTrainingRecordsAPrecisionThatTheUserCanOverride(t *testing.T) {
+	h := inProcess()
+	job := tinyJob(t, h)
+	ctx, said := listen(t)
+	result := must(h.Train(ctx, job))(t)
+	m := load(t, h, job.Out)
+	recorded := m.manifest.Pipeline.Extractors[0].Options["precision"]
+	announced := strings.Contains(said(), fmt.Sprint("will tag in ", recorded))
+	if recorded == core.PrecisionAuto || announced == (recorded == "float32") {
+		t.Errorf("it records %v, and said: %s", recorded, said())
+	}
+	if got := must(m.Evaluate(t.Context(), job.Dev...))(t); !reflect.DeepEqual(got, result.Dev) {
+		t.Errorf("the model scores %+v, but training reported %+v", got, result.Dev)
+	}
+
+	exact := trained(t, h, "dmbert.precision=float32")
+	want := load(t, h, exact.Out)
+	h.Precision = "float32"
+	overridden := load(t, h, job.Out)
+	exactScores := must(want.Evaluate(ctx, job.Dev...))(t)
+	got := must(overridden.Evaluate(ctx, job.Dev...))(t)
+	if overridden.manifest.Pipeline.Extractors[0].Options["precision"] != "float32" || !reflect.DeepEqual(got, exactScores) {
+		t.Errorf("in float32 it scores %+v, not %+v", got, exactScores)
+	}
+	if lost := exactScores.Classification.F1() - result.Dev.Classification.F1(); lost > 0.002 {
+		t.Errorf("%v loses %v of dev F1", recorded, lost)
+	}
 }

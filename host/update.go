@@ -66,14 +66,7 @@ func (h *Host) Update(ctx context.Context, u Update) (_ *Updated, err error) {
 	if err != nil {
 		return nil, err
 	}
-	updaters := model.running.Updaters()
-	kept := m.Files
-	for _, s := range updaters {
-		kept = kept.Without(s.Name)
-	}
-	copied, err := workspace.Snapshot("copy", func(dir string) error {
-		return errors.Join(kept.Copy(u.Model, dir), runtime.Save(ctx, updaters, dir))
-	})
+	copied, err := model.copy(ctx, u.Model, workspace, model.running.Updaters())
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,8 @@ type bert struct {
 	layers              []layer
 	linears             []*linear
 	stored              []stored
+	// names lists all that was read from the checkpoint, but for the table of pieces.
+	names []string
 }
 
 type layer struct {
@@ -45,14 +47,30 @@ func (b *bert) encode(in *input, segment, training bool, dropout float64) torch.
 	})
 	for _, l := range b.layers {
 		h = torch.Scope(func() torch.Tensor {
-			qkv := l.qkv.apply(h, training, false)
-			attended := l.attended.apply(qkv.Attention(windows, b.config.Heads, dropout), training, false)
-			x := attended.Dropout(dropout).AddNorm(h, l.attendedNorm.weight, l.attendedNorm.bias, b.config.Epsilon)
-			fed := l.contract.apply(l.expand.apply(x, training, true), training, false)
-			return fed.Dropout(dropout).AddNorm(x, l.outNorm.weight, l.outNorm.bias, b.config.Epsilon)
+			if training {
+				return l.learn(h, windows, b.config, dropout)
+			}
+			return l.tag(h, windows, b.config)
 		})
 	}
 	return h
+}
+
+// learn is the layer as autograd follows it.
+func (l layer) learn(h torch.Tensor, windows *torch.Sequences, c pretrained.Config, dropout float64) torch.Tensor {
+	attended := l.attended.learning(l.qkv.learning(h).Attention(windows, c.Heads, dropout))
+	x := attended.Dropout(dropout).AddNorm(h, l.attendedNorm.weight, l.attendedNorm.bias, c.Epsilon)
+	fed := l.contract.learning(l.expand.learning(x).GELU())
+	return fed.Dropout(dropout).AddNorm(x, l.outNorm.weight, l.outNorm.bias, c.Epsilon)
+}
+
+// tag is the same with no dropout, in fewer and faster steps.
+func (l layer) tag(h torch.Tensor, windows *torch.Sequences, c pretrained.Config) torch.Tensor {
+	mixed := l.qkv.forTagging().Attend(h, windows, c.Heads)
+	output := []*torch.Frozen{l.attended.forTagging()}
+	x := mixed.Sublayer(output, h, l.attendedNorm.weight, l.attendedNorm.bias, c.Epsilon)
+	feedForward := []*torch.Frozen{l.expand.forTagging(), l.contract.forTagging()}
+	return x.Sublayer(feedForward, x, l.outNorm.weight, l.outNorm.bias, c.Epsilon)
 }
 
 // export returns the weights by their names in a checkpoint.

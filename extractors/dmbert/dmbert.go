@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk"
@@ -29,11 +30,12 @@ type dmbert struct {
 	Layer     int     `toml:"layer" min:"0" help:"the layer whose output is used, from 1; 0 for the last"`
 	Dropout   float64 `toml:"dropout" default:"0.1" min:"0" max:"0.95" help:"dropout within the encoder"`
 	Window    int     `toml:"window" min:"0" help:"pieces read at a time, with [CLS] and [SEP]; 0 for as many as the encoder can"`
-	Precision string  `toml:"precision" default:"float32" choices:"float32,bfloat16,int8" offers:"precision" help:"of the matrix products; bfloat16 trains on a GPU, and evoke quantize sets either for tagging"`
+	Precision string  `toml:"precision" default:"auto" choices:"auto,float32,bfloat16,int8" offers:"precision" help:"of the matrix products; auto trains in bfloat16 where that is faster, and tags in the fastest that loses at most 0.2 dev F1"`
 
 	learn.Extractor
 	checkpoint *pretrained.Checkpoint
 	bert       *bert
+	loaded     bool // and not trained
 }
 
 func (x *dmbert) Prepare(ctx context.Context) error {
@@ -96,12 +98,7 @@ func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.Traini
 		}
 	}
 	return x.Begin(ctx, setting, func() {
-		precision := torch.Precision(x.Precision)
-		if precision == torch.Int8Precision || precision == torch.BFloat16Precision && x.Device == torch.CPU {
-			torch.Fail(fmt.Errorf("it cannot train in %s on %s; train in float32, and then run: evoke quantize",
-				precision, x.Device))
-		}
-		x.bert = x.loadBERT(precision, true)
+		x.bert = x.loadBERT(x.trainingPrecision(ctx), true)
 		x.bert.words.learnRows(&x.Weights, used)
 		if x.Device != torch.CPU {
 			core.Say(ctx, "training the encoder on %s", x.Device)
@@ -109,9 +106,26 @@ func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.Traini
 	})
 }
 
-// Save writes a checkpoint that this plugin, and transformers, can start from.
+// Save after training writes a checkpoint that this plugin, and transformers, can start from.
+// After Load it copies the weights, and in int8 stores the matrices in that precision.
 func (x *dmbert) Save(_ context.Context, dir string) error {
-	return torch.Do(func() { x.checkpoint.Save(dir, x.Layer, x.bert.export()) })
+	return torch.Do(func() {
+		if !x.loaded {
+			x.checkpoint.Save(dir, x.Layer, x.bert.export())
+			return
+		}
+		weights := map[string]torch.Tensor{}
+		x.checkpoint.Weights(func(get pretrained.Getter) {
+			for _, name := range append(x.bert.names, pretrained.WordEmbeddings) {
+				weights[name] = get(name)
+				large := strings.HasPrefix(name, "encoder.") || name == pretrained.WordEmbeddings
+				if torch.Precision(x.Precision) == torch.Int8Precision && large && len(weights[name].Shape()) == 2 {
+					torch.Quantize(weights, name)
+				}
+			}
+		})
+		x.checkpoint.Save(dir, x.Layer, weights)
+	})
 }
 
 func (x *dmbert) Load(ctx context.Context, setting core.Setting, dir string) error {
@@ -122,14 +136,8 @@ func (x *dmbert) Load(ctx context.Context, setting core.Setting, dir string) err
 	if err := x.use(checkpoint, dir); err != nil {
 		return err
 	}
-	return x.Begin(ctx, setting, func() {
-		precision := torch.Precision(x.Precision)
-		if !precision.IsFastOn(x.Device) {
-			core.Say(ctx, "this %s has no fast %s, so the encoder runs in float32", x.Device, precision)
-			precision = torch.Float32Precision
-		}
-		x.bert = x.loadBERT(precision, false)
-	})
+	x.loaded = true
+	return x.Begin(ctx, setting, func() { x.bert = x.loadBERT(x.taggingPrecision(ctx), false) })
 }
 
 func (x *dmbert) Restore(ctx context.Context, dir string) error {

@@ -13,22 +13,17 @@ type linear struct {
 	frozen    *torch.Frozen // nil while it would be out of date
 }
 
-func (l *linear) apply(x torch.Tensor, training, gelu bool) torch.Tensor {
-	switch {
-	case !training && l.frozen == nil:
+// forTagging returns the copy, and makes it if there is none.
+func (l *linear) forTagging() *torch.Frozen {
+	if l.frozen == nil {
 		l.frozen = torch.Freeze(l.weight, l.bias, l.precision)
-		fallthrough
-	case !training:
-		return l.frozen.Apply(x, gelu)
-	case l.precision == torch.BFloat16Precision: // as autocast does: the weights and their updates stay float32
-		x = x.As(torch.BFloat16).Linear(l.weight.As(torch.BFloat16), l.bias.As(torch.BFloat16))
-	default:
-		x = x.Linear(l.weight, l.bias)
 	}
-	if gelu {
-		return x.GELU()
-	}
-	return x
+	return l.frozen
+}
+
+// learning applies the weights themselves, so that they get a gradient.
+func (l *linear) learning(x torch.Tensor) torch.Tensor {
+	return x.LinearIn(l.precision, l.weight, l.bias)
 }
 
 // thaw drops the copies, before the weights change or are freed.

@@ -89,6 +89,7 @@ func (l loader) read(shape []int, suffix string, modules ...string) (s stored) {
 		}
 		return torch.Cat(0, parts...).To(l.bert.device)
 	})
+	l.bert.names = append(l.bert.names, s.names...)
 	return s
 }
 

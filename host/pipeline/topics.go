@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 )
@@ -56,10 +57,25 @@ func (p *Pipeline) WithPrecision(precision string) (_ *Pipeline, err error) {
 			if o.Offers != core.TopicPrecision {
 				continue
 			}
+			o.Choices = withoutAuto(o.Choices) // only training can choose
 			if c.Options[o.Name], err = o.Parse(precision); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return p, nil
+}
+
+// Precisions returns those to choose from, the most exact first, if the pipeline leaves its precision open.
+func (p *Pipeline) Precisions() []string {
+	c, name := p.Offering(core.TopicPrecision)
+	if c == nil || c.Options[name] != core.PrecisionAuto {
+		return nil
+	}
+	option := slices.IndexFunc(c.Description.Options, func(o core.Option) bool { return o.Name == name })
+	return withoutAuto(c.Description.Options[option].Choices)
+}
+
+func withoutAuto(precisions []string) []string {
+	return slices.DeleteFunc(slices.Clone(precisions), func(choice string) bool { return choice == core.PrecisionAuto })
 }

@@ -23,6 +23,8 @@ type Config struct {
 	Padding      int     `json:"pad_token_id"`
 	// AddedTokens is Evoke's own key. It says that the weights were trained with the added tokens matched.
 	AddedTokens bool `json:"evoke_added_tokens"`
+	// Int8Bits is Evoke's own too. It says how many bits the weights get in int8; in the first models, 7.
+	Int8Bits int `json:"evoke_int8_bits"`
 }
 
 // architectures holds the class of transformers for each type that Evoke runs.

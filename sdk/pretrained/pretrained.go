@@ -119,6 +119,7 @@ func (c *Checkpoint) readTokenizerFiles(locate locator) error {
 func (c *Checkpoint) Save(dir string, layers int, weights map[string]torch.Tensor) {
 	config := map[string]any{
 		"num_hidden_layers": layers,
+		"evoke_int8_bits":   8,
 		"architectures":     []string{architectures[c.Config.Type]},
 		"model_type":        c.Config.Type,
 	}

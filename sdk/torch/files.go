@@ -74,7 +74,8 @@ func (f *File) Tensor(name string, shape ...int) Tensor {
 		Fail(fmt.Errorf("%s has no tensor %s", f.path, name))
 	}
 	dtype, ok := storedTypes[view.DType()]
-	if !ok {
+	quantized := view.DType() == safetensors.I8 && f.Has(name+stepsSuffix)
+	if !ok && !quantized {
 		Fail(fmt.Errorf("%s: %s holds %s, not floating-point numbers", f.path, name, view.DType()))
 	}
 	var stored []int
@@ -84,10 +85,31 @@ func (f *File) Tensor(name string, shape ...int) Tensor {
 	if shape != nil && !slices.Equal(shape, stored) {
 		Fail(fmt.Errorf("%s: %s has the shape %v, not %v", f.path, name, stored, shape))
 	}
-	return Scope(func() Tensor { return FromBytes(view.Data(), dtype, stored...).As(Float32) })
+	return Scope(func() Tensor {
+		if quantized {
+			return FromBytes(view.Data(), Int8, stored...).Mul(f.Tensor(name+stepsSuffix, stored[0], 1))
+		}
+		return FromBytes(view.Data(), dtype, stored...).As(Float32)
+	})
 }
 
-// Save writes tensors to a safetensors file, as float32.
+// stepsSuffix follows the name of a matrix in int8, in that of its rows' steps.
+const stepsSuffix = ".evoke_steps"
+
+// Quantize replaces a matrix, among tensors to [Save], by a quarter as many bytes: int8 with a
+// step for each row. [File.Tensor] gives the product of the two.
+func Quantize(tensors map[string]Tensor, name string) {
+	var steps Tensor
+	tensors[name] = Scope(func() Tensor {
+		rounded, ofRows := quantizeRows(tensors[name], 127)
+		steps = ofRows.Keep()
+		return rounded.As(Int8)
+	})
+	tensors[name+stepsSuffix] = steps.Reshape(-1, 1)
+	steps.Free()
+}
+
+// Save writes tensors to a safetensors file, as float32 unless they are int8.
 func Save(path string, tensors map[string]Tensor) {
 	views := map[string]view{}
 	for name, t := range tensors {
@@ -104,8 +126,19 @@ func Save(path string, tensors map[string]Tensor) {
 // A view copies a tensor out only when it is its turn to be written.
 type view struct{ t Tensor }
 
-func (view) DType() safetensors.DType { return safetensors.F32 }
-func (v view) Data() []byte           { return bytesOf(v.t.Floats()) }
+func (v view) DType() safetensors.DType {
+	if v.t.DType() == Int8 {
+		return safetensors.I8
+	}
+	return safetensors.F32
+}
+
+func (v view) Data() []byte {
+	if v.t.DType() == Int8 {
+		return bytesOf(elements[int8](v.t, Int8))
+	}
+	return bytesOf(v.t.Floats())
+}
 
 func (v view) Shape() []uint64 {
 	shape := []uint64{}
@@ -116,7 +149,7 @@ func (v view) Shape() []uint64 {
 }
 
 func (v view) DataLen() uint64 {
-	size := uint64(4)
+	size := v.DType().Size()
 	for _, n := range v.Shape() {
 		size *= n
 	}

@@ -1,67 +1,40 @@
 package torch
 
-import (
-	"runtime"
-
-	"github.com/evoke-nlp/evoke/sdk/torch/internal/hardware"
-)
-
-// Precision is that in which matrix products are taken. Their results are float32.
-type Precision string
-
-// The precisions.
-const (
-	Float32Precision  Precision = "float32"
-	BFloat16Precision Precision = "bfloat16"
-	Int8Precision     Precision = "int8"
-)
-
-// IsFastOn reports whether a device has instructions that make a precision worth its loss.
-func (p Precision) IsFastOn(device Device) bool {
-	switch p {
-	case BFloat16Precision:
-		return device != CPU || hardware.CPU.BFloat16
-	case Int8Precision:
-		return device == CPU && hardware.CPU.Vectors >= hardware.AVX2 && runtime.GOOS == "linux"
-	}
-	return true
-}
+import "github.com/evoke-nlp/evoke/sdk/torch/internal/hardware"
 
 // A Frozen is a linear map whose weights no longer change, laid out for fast products.
 // It has no gradient, and lasts until its Free.
 type Frozen struct {
 	precision    Precision
-	packed       bool
+	out          int
 	weight, bias Tensor
 	// In int8, each row of the weight has a step and a zero point, and its sum.
 	steps, zeros, sums Tensor
+	// columns is set if the weight is packed for Evoke's own kernels. It holds the biases, the steps and the sums.
+	columns Tensor
 }
 
 // Freeze copies a weight [Out, In] and a bias [Out].
 func Freeze(weight, bias Tensor, precision Precision) *Frozen {
-	f := &Frozen{precision: precision}
+	f := &Frozen{precision: precision, out: weight.Shape()[0]}
+	packs := weight.suitsKernels() && hardware.CPU.Vectors >= hardware.AVX2 &&
+		(precision == Float32Precision || hardware.CPU.DotProducts)
 	Scope(func() Tensor {
 		weight = weight.Detach()
 		f.bias = bias.Detach().Keep()
-		out, in := weight.Shape()[0], weight.Shape()[1]
 		switch {
-		case precision == Int8Precision:
-			// Seven bits, since without VNNI the sum of two products of bytes must fit in sixteen.
-			steps := Call("clamp_min", Call("amax", Call("abs", weight), []int{1}), 1e-20).Scale(1. / 63)
-			rounded := Call("round", Call("div.Tensor", weight, steps.Reshape(out, 1)))
-			f.steps = steps.Keep()
-			f.zeros = Zeros(out).As(Int64).Keep()
-			f.sums = Call("sum.dim_IntList", rounded, []int{1}).Mul(steps).Keep()
-			weight = Call("onednn::qlinear_prepack", rounded.As(Int8), nil)
+		case precision == Int8Precision && packs:
+			weight = f.quantize(weight, 127)
+		case precision.isInteger():
+			weight = f.quantize(weight, 63)
 		case precision == BFloat16Precision:
 			weight = weight.As(BFloat16)
-		case weight.suitsKernels() && hardware.CPU.Vectors >= hardware.AVX2:
-			width := CallInts("evoke::panel_width")[0]
-			if out%width != 0 {
-				weight = Call("constant_pad_nd", weight, []int{0, 0, 0, width - out%width})
-			}
-			f.packed = true
-			weight = Call("contiguous", Call("transpose.int", weight.Reshape(-1, width, in), 1, 2))
+		}
+		switch {
+		case packs:
+			weight = f.pack(weight)
+		case precision.isInteger():
+			weight = Call("onednn::qlinear_prepack", weight, nil)
 		}
 		f.weight = weight.Keep()
 		return Tensor{}
@@ -69,17 +42,44 @@ func Freeze(weight, bias Tensor, precision Precision) *Frozen {
 	return f
 }
 
+func (f *Frozen) quantize(weight Tensor, largest float64) Tensor {
+	rounded, steps := quantizeRows(weight, largest)
+	f.steps = steps.Keep()
+	f.zeros = Zeros(f.out).As(Int64).Keep()
+	f.sums = Call("sum.dim_IntList", rounded, []int{1}).Mul(steps).Keep()
+	return rounded.As(Int8)
+}
+
+// pack lays the weight out as the C++ type Packed describes.
+func (f *Frozen) pack(weight Tensor) Tensor {
+	width := CallInts("evoke::panel_width")[0]
+	group := map[DType]int{Float32: 1, BFloat16: 2, Int8: 4}[weight.DType()]
+	in := weight.Shape()[1]
+	moreIn, moreOut := (group-in%group)%group, (width-f.out%width)%width
+	columns := []Tensor{f.bias, f.bias, f.bias} // only int8 reads the last two
+	if f.precision.isInteger() {
+		columns = []Tensor{f.bias, f.steps, f.sums}
+	}
+	f.columns = Call("constant_pad_nd", Call("stack", columns), []int{0, moreOut}).Keep()
+	if moreIn+moreOut > 0 {
+		weight = Call("constant_pad_nd", weight, []int{0, moreIn, 0, moreOut})
+	}
+	// A group is moved as one float32, which is much faster.
+	groups := Call("view.dtype", Call("contiguous", weight), Float32).Reshape(-1, width, (in+moreIn)/group)
+	return Call("view.dtype", Call("contiguous", Call("transpose.int", groups, 1, 2)), weight.DType())
+}
+
 // Free releases the map.
 func (f *Frozen) Free() {
-	for _, t := range []*Tensor{&f.weight, &f.bias, &f.steps, &f.zeros, &f.sums} {
+	for _, t := range []*Tensor{&f.weight, &f.bias, &f.steps, &f.zeros, &f.sums, &f.columns} {
 		t.Free()
 	}
 }
 
 // Apply maps x [N, In] to [N, Out], and then applies GELU if asked.
 func (f *Frozen) Apply(x Tensor, gelu bool) Tensor {
-	if f.packed {
-		return Call("evoke::packed_linear", x, f.weight, f.bias, gelu)
+	if !f.columns.IsZero() {
+		return Call("evoke::packed_linear", x, f.weight, f.columns, f.out, gelu)
 	}
 	// oneDNN compiles and keeps a kernel for each shape, so it is given few.
 	const step = 32
@@ -87,7 +87,7 @@ func (f *Frozen) Apply(x Tensor, gelu bool) Tensor {
 	padded := (rows + step - 1) / step * step
 	return Scope(func() Tensor {
 		switch {
-		case f.precision == Int8Precision:
+		case f.precision.isInteger():
 			q := CallAll("evoke::quantise", x, padded)
 			product := Call("onednn::qlinear_pointwise",
 				q[0], 1.0, 0, // the input, with its step and zero point
@@ -122,4 +122,34 @@ func (t Tensor) AddNorm(residual, gain, bias Tensor, epsilon float64) Tensor {
 		return Call("evoke::add_normalise", t, residual, gain, bias, epsilon)
 	}
 	return residual.Add(t).LayerNorm(gain, bias, epsilon)
+}
+
+// Sublayer applies one map to t, or two with GELU between them, and then [Tensor.AddNorm].
+// It is faster than those steps one by one.
+func (t Tensor) Sublayer(maps []*Frozen, residual, gain, bias Tensor, epsilon float64) Tensor {
+	if maps[0].columns.IsZero() {
+		for i, f := range maps {
+			t = f.Apply(t, i < len(maps)-1)
+		}
+		return t.AddNorm(residual, gain, bias, epsilon)
+	}
+	var weights, columns []Tensor
+	var widths []int
+	for _, f := range maps {
+		weights = append(weights, f.weight)
+		columns = append(columns, f.columns)
+		widths = append(widths, f.out)
+	}
+	return Call("evoke::sublayer", t, weights, columns, widths, residual, gain, bias, epsilon)
+}
+
+// Attend applies a map that gives queries, keys and values, and then [Tensor.Attention] with no dropout.
+// With a map in bfloat16 or int8, the attention's own products are in bfloat16 where that is fast.
+func (f *Frozen) Attend(x Tensor, s *Sequences, heads int) Tensor {
+	qkv := f.Apply(x, false)
+	if !qkv.suitsKernels() {
+		return qkv.Attention(s, heads, 0)
+	}
+	reduced := f.precision == BFloat16Precision || f.precision == Int8Precision
+	return Call("evoke::quick_attention", qkv, s.lengths, heads, reduced)
 }

@@ -1,8 +1,13 @@
 package torch
 
 import (
+	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/evoke-nlp/evoke/sdk/torch/internal/hardware"
 )
 
 // offBy returns the largest difference, as a share of the largest value wanted.
@@ -11,13 +16,16 @@ func offBy(got, want Tensor) float64 {
 }
 
 func TestFrozenEqualsLibtorch(t *testing.T) {
-	tolerances := map[Precision]float64{Float32Precision: 3e-6, BFloat16Precision: 2e-2, Int8Precision: 4e-2}
+	tolerances := map[Precision]float64{
+		Float32Precision: 3e-6, BFloat16Precision: 2e-2, Int8Precision: 4e-2,
+		Int7Precision: 4e-2,
+	}
 	for precision, tolerance := range tolerances {
-		if precision == Int8Precision && !precision.IsFastOn(CPU) {
+		if precision.isInteger() && !precision.IsFastOn(CPU) {
 			t.Log("this system has no int8, and Evoke never uses it here")
 			continue
 		}
-		for _, size := range []productSize{{1, 8, 12}, {7, 400, 33}, {97, 384, 200}, {700, 50, 1536}} {
+		for _, size := range []productSize{{1, 8, 12}, {5, 1999, 70}, {7, 400, 33}, {97, 384, 200}, {700, 50, 1536}} {
 			do(t, func() {
 				x := Normal(1, size.rows, size.in)
 				weight := Normal(0.2, size.out, size.in)
@@ -38,6 +46,98 @@ func TestFrozenEqualsLibtorch(t *testing.T) {
 			})
 		}
 	}
+}
+
+// The larger input is taken a block of rows at a time, and the smaller one step by step.
+func TestASublayerEqualsItsSteps(t *testing.T) {
+	for _, precision := range []Precision{Float32Precision, BFloat16Precision, Int8Precision} {
+		for _, rows := range []int{3, 131 * runtime.NumCPU()} {
+			do(t, func() {
+				x, residual := Normal(1, rows, 70), Normal(1, rows, 45)
+				gain, bias := Normal(1, 45), Normal(1, 45)
+				direct := Freeze(Normal(0.2, 45, 70), bias, precision)
+				expand := Freeze(Normal(0.2, 150, 70), Normal(1, 150), precision)
+				contract := Freeze(Normal(0.2, 45, 150), bias, precision)
+				defer direct.Free()
+				defer expand.Free()
+				defer contract.Free()
+				check := func(maps []*Frozen, mapped Tensor) {
+					want := residual.Add(mapped).LayerNorm(gain, bias, 1e-12)
+					if off := offBy(x.Sublayer(maps, residual, gain, bias, 1e-12), want); !(off <= 2e-6) {
+						t.Errorf("%s, %d rows, %d maps: off by %g", precision, rows, len(maps), off)
+					}
+				}
+				check([]*Frozen{direct}, direct.Apply(x, false))
+				check([]*Frozen{expand, contract}, contract.Apply(expand.Apply(x, true), false))
+			})
+		}
+	}
+}
+
+func TestAttendEqualsLibtorchsAttention(t *testing.T) {
+	for precision, tolerance := range map[Precision]float64{Float32Precision: 3e-6, BFloat16Precision: 2e-2} {
+		for _, lengths := range [][]int{{1}, {7, 1, 130, 16, 33}, slices.Repeat([]int{3, 18}, 2*runtime.NumCPU())} {
+			for _, width := range []int{5, 32, 64} {
+				do(t, func() {
+					const heads = 3
+					s := NewSequences(lengths, CPU)
+					rows := 0
+					for _, n := range lengths {
+						rows += n
+					}
+					x := Normal(1, rows, 20)
+					f := Freeze(Normal(0.2, 3*heads*width, 20), Normal(0.2, 3*heads*width), precision)
+					defer f.Free()
+					want := f.Apply(x, false).paddedAttention(s, heads, 0)
+					if off := offBy(f.Attend(x, s, heads), want); !(off <= tolerance) {
+						t.Errorf("%s, %v, %d wide: off by %g", precision, lengths, width, off)
+					}
+				})
+			}
+		}
+	}
+}
+
+// The reference is float64 on factors that have been rounded, so the tolerance is far below bfloat16's own.
+func TestAProductInBFloat16AndItsGradientsRoundOnlyTheirFactors(t *testing.T) {
+	tolerance := 3e-6
+	if !hardware.CPU.DotProducts { // libtorch rounds the results too
+		tolerance = 1e-2
+	}
+	for _, size := range []productSize{{1, 1, 1}, {7, 1101, 33}, {1100, 50, 201}, {97, 384, 1300}} {
+		do(t, func() {
+			rounded := func(x Tensor) Tensor { return x.Detach().As(BFloat16).As(Float64) }
+			x, weight := Normal(1, size.rows, size.in).Leaf(), Normal(1, size.out, size.in).Leaf()
+			bias, ofOutput := Zeros(size.out), Normal(1, size.rows, size.out)
+			y := x.LinearIn(BFloat16Precision, weight, bias).As(Float32)
+			gradients := Grad([]Tensor{y}, []Tensor{ofOutput}, []Tensor{x, weight})
+			for name, off := range map[string]float64{
+				"output":            offBy(y, Call("linear", rounded(x), rounded(weight))),
+				"input's gradient":  offBy(gradients[0], Call("mm", rounded(ofOutput), rounded(weight))),
+				"weight's gradient": offBy(gradients[1], Call("mm", Call("t", rounded(ofOutput)), rounded(x))),
+			} {
+				if !(off <= tolerance) {
+					t.Errorf("%v: the %s is off by %g", size, name, off)
+				}
+			}
+		})
+	}
+}
+
+func TestAQuantizedMatrixIsStoredInAQuarterOfTheBytes(t *testing.T) {
+	do(t, func() {
+		path := filepath.Join(t.TempDir(), "weights.safetensors")
+		weight := Normal(1, 100, 400)
+		tensors := map[string]Tensor{"w": weight}
+		Quantize(tensors, "w")
+		Save(path, tensors)
+		f, err := Open(path)
+		Fail(err)
+		defer func() { Fail(f.Close()) }()
+		if off := offBy(f.Tensor("w", 100, 400), weight); off > 1./254 || len(f.mapped) > 41_000 {
+			t.Errorf("it is off by %g, in %d bytes", off, len(f.mapped))
+		}
+	})
 }
 
 func TestKernelsForTaggingEqualThoseForTraining(t *testing.T) {

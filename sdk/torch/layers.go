@@ -15,7 +15,7 @@ var ownProducts = hardware.CPU.AMD && hardware.CPU.Vectors == hardware.AVX512
 // unless it is the zero tensor.
 func (t Tensor) Linear(weight, bias Tensor) Tensor {
 	if ownProducts && t.suitsKernels() && len(t.Shape()) == 2 {
-		return Call("evoke::linear", t, weight, bias)
+		return Call("evoke::linear", t, weight, bias, false)
 	}
 	return Call("linear", t, weight, bias)
 }

@@ -49,12 +49,12 @@ func TestLinearEqualsLibtorch(t *testing.T) {
 			for _, in := range sizes {
 				for _, out := range sizes {
 					agree(t, fmt.Sprint(n, in, out), []Tensor{Normal(1, n, in), Normal(1, out, in), Normal(1, out)},
-						func(x []Tensor) Tensor { return Call("evoke::linear", x[0], x[1], x[2]) },
+						func(x []Tensor) Tensor { return Call("evoke::linear", x[0], x[1], x[2], false) },
 						func(x []Tensor) Tensor { return Call("linear", x[0], x[1], x[2]) })
 				}
 			}
 			agree(t, "no bias", []Tensor{Normal(1, n, 7), Normal(1, 3, 7)},
-				func(x []Tensor) Tensor { return Call("evoke::linear", x[0], x[1], nil) },
+				func(x []Tensor) Tensor { return Call("evoke::linear", x[0], x[1], nil, false) },
 				func(x []Tensor) Tensor { return Call("linear", x[0], x[1]) })
 		})
 	}

@@ -1,7 +1,6 @@
 package torch
 
 import (
-	"slices"
 	"unsafe"
 )
 
@@ -43,14 +42,14 @@ func bytesOf[T any](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(element)))
 }
 
-// elements copies them into room, if they fit.
-func elements[T any](t Tensor, dtype DType, room []T) []T {
+// elements copies them out.
+func elements[T any](t Tensor, dtype DType) []T {
 	mark := len(scoped)
 	count := 1
 	for _, n := range t.Shape() {
 		count *= n
 	}
-	values := slices.Grow(room[:0], count)[:count]
+	values := make([]T, count)
 	plain := Call("contiguous", t.Detach().To(CPU).As(dtype))
 	memory := bytesOf(values)
 	check("copying out", native.Copy(plain.handle, unsafe.Pointer(unsafe.SliceData(memory)), int64(len(memory)), 0))
@@ -59,16 +58,13 @@ func elements[T any](t Tensor, dtype DType, room []T) []T {
 }
 
 // Floats copies the elements out, row after row.
-func (t Tensor) Floats() []float32 { return t.FloatsIn(nil) }
-
-// FloatsIn is like [Tensor.Floats], and uses room's memory if it is enough.
-func (t Tensor) FloatsIn(room []float32) []float32 { return elements(t, Float32, room) }
+func (t Tensor) Floats() []float32 { return elements[float32](t, Float32) }
 
 // Ints is like [Tensor.Floats], for integers.
-func (t Tensor) Ints() []int { return elements[int](t, Int64, nil) }
+func (t Tensor) Ints() []int { return elements[int](t, Int64) }
 
 // Float returns the first element.
-func (t Tensor) Float() float64 { return elements[float64](t, Float64, nil)[0] }
+func (t Tensor) Float() float64 { return elements[float64](t, Float64)[0] }
 
 // Shape returns the size of each dimension.
 func (t Tensor) Shape() []int { return CallInts("evoke::shape", t) }

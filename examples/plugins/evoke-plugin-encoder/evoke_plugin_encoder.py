@@ -14,7 +14,9 @@ class Encoder(evoke.nn.Extractor):
     name = "encoder"
     version = "1"
 
-    model = evoke.option("sentence-transformers/all-MiniLM-L6-v2", "a name on huggingface.co, or a folder", path="name-or-folder")
+    model = evoke.option(
+        "sentence-transformers/all-MiniLM-L6-v2", "a name on huggingface.co, or a folder", path="name-or-folder"
+    )
     dropout = evoke.option(True, "use the encoder's own dropout in training")
 
     def build(self, setting: evoke.Setting) -> None:
@@ -31,7 +33,9 @@ class Encoder(evoke.nn.Extractor):
         own = [i for i, special in enumerate(probe["special_tokens_mask"]) if not special]
         self.before, self.after = probe["input_ids"][: own[0]], probe["input_ids"][own[-1] + 1 :]
         # RoBERTa and its kin count two positions that cannot be used.
-        positions = min(self.tokenizer.model_max_length, getattr(self.encoder.config, "max_position_embeddings", 514) - 2, 512)
+        positions = min(
+            self.tokenizer.model_max_length, getattr(self.encoder.config, "max_position_embeddings", 514) - 2, 512
+        )
         self.room = positions - len(self.before) - len(self.after)
 
     def save(self, folder: Path) -> None:
@@ -44,19 +48,26 @@ class Encoder(evoke.nn.Extractor):
         places: list[tuple[int, int]] = []  # of each piece: its window, and where in it
         counts: list[int] = []
         for sentence in sentences:
-            words = self.tokenizer([" " + word for word in sentence.words], add_special_tokens=False, split_special_tokens=True)["input_ids"]
+            words = self.tokenizer(
+                [" " + word for word in sentence.words], add_special_tokens=False, split_special_tokens=True
+            )["input_ids"]
             words = [ids or [self.tokenizer.unk_token_id] for ids in words]
             pieces, start, taken = [piece for ids in words for piece in ids], 0, 0
             counts += map(len, words)
             while taken < len(pieces):
-                end, following = min(start + self.room, len(pieces)), min(start + self.room // 2, len(pieces) - self.room)
+                end, following = (
+                    min(start + self.room, len(pieces)),
+                    min(start + self.room // 2, len(pieces) - self.room),
+                )
                 until = end if end == len(pieces) else (following + end) // 2
                 places += [(len(windows), len(self.before) + piece - start) for piece in range(taken, until)]
                 windows.append(self.before + pieces[start:end] + self.after)
                 start, taken = following, until
 
         longest = max(map(len, windows))
-        ids = torch.tensor([w + [self.tokenizer.pad_token_id or 0] * (longest - len(w)) for w in windows], device=self.device)
+        ids = torch.tensor(
+            [w + [self.tokenizer.pad_token_id or 0] * (longest - len(w)) for w in windows], device=self.device
+        )
         mask = torch.tensor([[1] * len(w) + [0] * (longest - len(w)) for w in windows], device=self.device)
         self.encoder.train(self.training and self.dropout)
         hidden = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state

@@ -62,8 +62,12 @@ func (r *Run) Train(ctx context.Context) error {
 	if err := r.checkLearnt(ctx); err != nil {
 		return err
 	}
+	plan, err := r.settlePrecision(ctx)
+	if err != nil {
+		return err
+	}
 	return r.Workspace.Publish(r.Best, store.Manifest{
-		Types: r.Data.Types, Pipeline: r.Plan, Seed: r.Seed, Result: &r.Result, Conventions: r.Data.Conventions,
+		Types: r.Data.Types, Pipeline: plan, Seed: r.Seed, Result: &r.Result, Conventions: r.Data.Conventions,
 	})
 }
 

@@ -43,10 +43,16 @@ func Compiler() ([]string, error) {
 		"or name one in CXX")
 }
 
-// vectorFlags holds the compiler's flags for each set of vector instructions.
-var vectorFlags = map[hardware.Vectors][]string{
-	hardware.AVX2:   {"-mavx2", "-mfma"},
-	hardware.AVX512: {"-mavx512f", "-mavx512dq", "-mfma", "-mprefer-vector-width=512"},
+// vectorFlags returns the compiler's flags for this processor's vector instructions.
+func vectorFlags() []string {
+	flags := map[hardware.Vectors][]string{
+		hardware.AVX2:   {"-mavx2", "-mfma"},
+		hardware.AVX512: {"-mavx512f", "-mavx512dq", "-mfma", "-mprefer-vector-width=512"},
+	}[hardware.CPU.Vectors]
+	if hardware.CPU.DotProducts {
+		flags = append(flags, "-mavx512bw", "-mavx512bf16", "-mavx512vnni")
+	}
+	return flags
 }
 
 // build returns the path of the bridge for a libtorch. It compiles it on first use, and
@@ -57,7 +63,7 @@ func build(ctx context.Context, lib *libtorch.Installation) (string, error) {
 		return "", err
 	}
 	hash := sha256.New()
-	hash.Write(fmt.Appendln(nil, lib.Root, lib.Version, runtime.GOARCH, vectorFlags[hardware.CPU.Vectors], names))
+	hash.Write(fmt.Appendln(nil, lib.Root, lib.Version, runtime.GOARCH, vectorFlags(), names))
 	for _, name := range names {
 		text, _ := sources.ReadFile(name) // embedded
 		hash.Write(text)
@@ -85,7 +91,7 @@ func compileFlags(name string, lib *libtorch.Installation) []string {
 	if slices.Contains([]string{"native/bridge.cpp", "native/frozen.cpp", "native/operators.cpp"}, name) {
 		return append(flags, "-O1", "-I"+lib.Include(), "-I"+filepath.Join(lib.Include(), "torch/csrc/api/include"))
 	}
-	return slices.Concat(flags, []string{"-O3", "-ffp-contract=fast"}, vectorFlags[hardware.CPU.Vectors])
+	return slices.Concat(flags, []string{"-O3", "-ffp-contract=fast"}, vectorFlags())
 }
 
 func compile(ctx context.Context, compiler []string, lib *libtorch.Installation, dir string, names []string) error {

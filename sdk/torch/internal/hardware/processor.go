@@ -21,7 +21,10 @@ const (
 type Processor struct {
 	Vectors  Vectors
 	BFloat16 bool // whether it multiplies in bfloat16
-	AMD      bool
+	// DotProducts says that it has AVX-512's dot products of bfloat16 and of bytes, BF16 and VNNI,
+	// and no AMX, with which oneDNN is much faster than they are.
+	DotProducts bool
+	AMD         bool
 }
 
 // CPU is this machine's processor, as far as libtorch's variable ATEN_CPU_CAPABILITY allows its use.
@@ -38,6 +41,7 @@ func describe(cpu cpuid.CPUInfo, limit string) Processor {
 	default:
 		p.Vectors = AVX512
 		p.BFloat16 = cpu.AnyOf(cpuid.AVX512BF16, cpuid.AMXBF16)
+		p.DotProducts = cpu.Supports(cpuid.AVX512BF16, cpuid.AVX512VNNI, cpuid.AVX512BW) && !cpu.Supports(cpuid.AMXBF16)
 	}
 	return p
 }

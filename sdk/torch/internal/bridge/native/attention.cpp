@@ -60,6 +60,27 @@ void attend(const Head& h, float* out, int64_t out_stride) {
   multiply(h.length, h.width, h.length, p.matrix(), h.v, nullptr, out, out_stride);
 }
 
+// The weights are taken transposed, with a row for each key, so the softmax runs down the vectors and
+// never across one.
+void attend_quickly(const Head& h, Precision precision, float* out, int64_t out_stride) {
+  const Square p(h.length, weight_memory);
+  multiply(h.length, h.length, h.width, h.k, h.q.transposed(), nullptr, p.data, p.stride, precision);
+  const float scale = 1 / std::sqrt(static_cast<float>(h.width));
+  for (int64_t query = 0; query < h.length; query += kLanes) {
+    const int64_t queries = h.length - query;
+    Floats top = all(-INFINITY), sum{};
+    for (int64_t key = 0; key < h.length; key++) top = greater(top, load(p.row(key) + query, queries));
+    for (int64_t key = 0; key < h.length; key++) {
+      const Floats e = exp_negative((load(p.row(key) + query, queries) - top) * scale);
+      store(p.row(key) + query, e);
+      sum += e;
+    }
+    const Floats share = 1.f / sum;
+    for (int64_t key = 0; key < h.length; key++) store(p.row(key) + query, load(p.row(key) + query) * share);
+  }
+  multiply(h.length, h.width, h.length, p.matrix().transposed(), h.v, nullptr, out, out_stride, precision);
+}
+
 void attend_backward(const Head& h, Matrix d_out, float* d_q, float* d_k, float* d_v, int64_t d_stride) {
   const Square p = weights(h), d(h.length, gradient_memory);
   multiply(h.length, h.length, h.width, d_out, h.v.transposed(), nullptr, d.data, d.stride);

@@ -1,5 +1,5 @@
-// Single-threaded float32 kernels for the CPU. They know nothing of libtorch, and are
-// compiled for the widest vectors that the processor has.
+// Single-threaded kernels for the CPU. They know nothing of libtorch, and are compiled for the
+// widest vectors that the processor has. What they take and give is float32, unless it is packed.
 #pragma once
 #include <cstdint>
 
@@ -16,16 +16,33 @@ struct Matrix {
   }
 };
 
-// multiply sets c [m, n] to a [m, k] times b [k, n], plus bias [n] unless it is null.
-// A row of c does not depend on the other rows of a, to the last bit.
-void multiply(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float* bias, float* c, int64_t c_stride);
+// A Precision is that to which the factors of a product are rounded. Its sums are in 32 bits.
+// The lower ones need a processor with AVX-512 and its BF16 or VNNI instructions.
+enum class Precision { kFloat32, kBFloat16, kInt8 };
+
+// multiply sets c [m, n] to a [m, k] times b [k, n], plus bias [n] unless it is null, in float32
+// or bfloat16. A row of c does not depend on the other rows of a, to the last bit.
+void multiply(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float* bias, float* c, int64_t c_stride,
+              Precision precision = Precision::kFloat32);
 
 // panel_width is the number of columns in a panel of a packed matrix.
 int64_t panel_width();
 
-// multiply_packed is like multiply, for b stored once and for all as panels [k, panel_width],
-// aligned to 64 bytes, with zeros after its last column.
-void multiply_packed(int64_t m, int64_t n, int64_t k, Matrix a, const float* b, const float* bias, float* c, int64_t c_stride);
+// A Packed is a linear map from in to out numbers, laid out once and for all.
+struct Packed {
+  Precision precision;
+  int64_t in, out;
+  // Each panel is [in / group, panel_width, group], where a group of weights takes four bytes.
+  // They are aligned to 64 bytes, and filled up with zeros.
+  const void* panels;
+  // These have a value for each column of the panels. In int8, a weight stands for itself times
+  // its column's step, and sums holds the sum of what a column's weights stand for.
+  const float *bias, *steps, *sums;
+};
+
+// apply sets some columns of y [rows, out] to the map of x [rows, in], with GELU after it if asked.
+// The first column is the first of a panel. A row of y does not depend on the other rows of x.
+void apply(const Packed& map, int64_t rows, const float* x, int64_t first, int64_t columns, bool gelu, float* y);
 
 // A Dropout is a mask that is a function of the seed and an element's position, so
 // that the backward pass can make it again.
@@ -47,6 +64,9 @@ struct Head {
 // attend sets out to dropout(softmax(q kᵀ / √width)) v.
 void attend(const Head& head, float* out, int64_t out_stride);
 
+// attend_quickly is attend with no dropout, for tagging. It rounds differently.
+void attend_quickly(const Head& head, Precision precision, float* out, int64_t out_stride);
+
 // attend_backward sets the gradients of q, k and v from that of attend's output.
 void attend_backward(const Head& head, Matrix d_out, float* d_q, float* d_k, float* d_v, int64_t d_stride);
 
@@ -62,7 +82,8 @@ void running_argmax(int64_t rows, int64_t width, const float* x, int64_t first, 
 void quick_gelu(int64_t n, float* x);
 
 // add_normalise sets out to the layer normalisation of x + residual.
-void add_normalise(int64_t n, const float* x, const float* residual, const float* gain, const float* bias, float epsilon, float* out);
+void add_normalise(int64_t n, const float* x, const float* residual, const float* gain, const float* bias, float epsilon,
+                   float* out);
 
 // A Scale says that the byte q stands for (q - zero) * step.
 struct Scale {

@@ -10,7 +10,7 @@ using torch::autograd::AutogradContext;
 using torch::autograd::Function;
 using torch::autograd::variable_list;
 
-Tensor product(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float* bias) {
+Tensor product(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float* bias, Precision precision) {
   constexpr int64_t kColumns = 192;
   const Tensor c = at::empty({m, n}, at::kFloat);
   // Cut the rows too, but only as far as the threads need: each cut packs b again.
@@ -20,28 +20,43 @@ Tensor product(int64_t m, int64_t n, int64_t k, Matrix a, Matrix b, const float*
   float* out = floats(c);
   each(across * down, [&](int64_t task) {
     const int64_t i = task / across * rows, j = task % across * kColumns;
-    multiply(std::min(rows, m - i), std::min(kColumns, n - j), k, a.from(i, 0), b.from(0, j), bias ? bias + j : nullptr, out + i * n + j, n);
+    multiply(std::min(rows, m - i), std::min(kColumns, n - j), k, a.from(i, 0), b.from(0, j),
+             bias ? bias + j : nullptr, out + i * n + j, n, precision);
   });
   return c;
 }
 
+// In bfloat16, all three of its products round their factors, as under autocast.
 struct Linear : Function<Linear> {
-  static Tensor forward(AutogradContext* context, Tensor x, Tensor weight, const std::optional<Tensor>& bias) {
-    TORCH_CHECK(x.dim() == 2 && weight.dim() == 2 && x.numel() > 0 && weight.numel() > 0 && x.size(1) == weight.size(1) &&
-                    (!bias || bias->numel() == weight.size(0)),
+  static Precision precision(AutogradContext* context) {
+    return context->saved_data["bfloat16"].toBool() ? Precision::kBFloat16 : Precision::kFloat32;
+  }
+
+  static Tensor forward(AutogradContext* context, Tensor x, Tensor weight, const std::optional<Tensor>& bias,
+                        bool bfloat16) {
+    TORCH_CHECK(x.dim() == 2 && weight.dim() == 2 && x.numel() > 0 && weight.numel() > 0 &&
+                    x.size(1) == weight.size(1) && (!bias || bias->numel() == weight.size(0)),
                 "cannot multiply ", x.sizes(), " by the transpose of ", weight.sizes());
     context->save_for_backward({x, weight});
     context->saved_data["bias"] = bias.has_value();
-    return product(x.size(0), weight.size(0), x.size(1), matrix(x), matrix(weight).transposed(), bias ? floats(*bias) : nullptr);
+    context->saved_data["bfloat16"] = bfloat16;
+    return product(x.size(0), weight.size(0), x.size(1), matrix(x), matrix(weight).transposed(),
+                   bias ? floats(*bias) : nullptr, precision(context));
   }
 
   static variable_list backward(AutogradContext* context, variable_list d) {
     const auto saved = context->get_saved_variables();
     const Tensor &x = saved[0], &weight = saved[1], d_out = checked(d[0]);
     const int64_t rows = x.size(0), in = x.size(1), out = weight.size(0);
-    return {context->needs_input_grad(0) ? product(rows, in, out, matrix(d_out), matrix(weight), nullptr) : Tensor(),
-            context->needs_input_grad(1) ? product(out, in, rows, matrix(d_out).transposed(), matrix(x), nullptr) : Tensor(),
-            context->saved_data["bias"].toBool() ? d_out.sum(0) : Tensor()};
+    variable_list gradients(4);
+    if (context->needs_input_grad(0)) {
+      gradients[0] = product(rows, in, out, matrix(d_out), matrix(weight), nullptr, precision(context));
+    }
+    if (context->needs_input_grad(1)) {
+      gradients[1] = product(out, in, rows, matrix(d_out).transposed(), matrix(x), nullptr, precision(context));
+    }
+    if (context->saved_data["bias"].toBool()) gradients[2] = d_out.sum(0);
+    return gradients;
   }
 };
 
@@ -127,8 +142,8 @@ struct Attention : Function<Attention> {
 };
 
 TORCH_LIBRARY_FRAGMENT(evoke, m) {
-  m.def("linear", [](const Tensor& x, const Tensor& weight, const std::optional<Tensor>& bias) {
-    return Linear::apply(checked(x), checked(weight), bias ? std::optional(checked(*bias)) : std::nullopt);
+  m.def("linear", [](const Tensor& x, const Tensor& weight, const std::optional<Tensor>& bias, bool bfloat16) {
+    return Linear::apply(checked(x), checked(weight), bias ? std::optional(checked(*bias)) : std::nullopt, bfloat16);
   });
   m.def("gelu", [](const Tensor& x) { return Gelu::apply(checked(x)); });
   m.def("dropout", [](const Tensor& x, double rate) { return Drop::apply(checked(x), rate); });

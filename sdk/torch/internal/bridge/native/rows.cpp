@@ -8,17 +8,12 @@
 
 namespace evoke {
 
-// It uses formula 7.1.28 of Abramowitz and Stegun, which needs no exponential.
 void quick_gelu(int64_t n, float* x) {
-  for (int64_t i = 0; i < n; i += kLanes) {
-    const Floats v = load(x + i, n - i), size = v < 0.f ? -v : v, z = (size < 8.f ? size : all(8)) * .707106781f;
-    Floats p = 1.f + z * (.0705230784f + z * (.0422820123f + z * (.0092705272f + z * (.0001520143f + z * (.0002765672f + z * .0000430638f)))));
-    p *= p, p *= p, p *= p, p *= p;
-    store(x + i, .5f * (v + size - size / p), n - i);
-  }
+  for (int64_t i = 0; i < n; i += kLanes) store(x + i, quick_gelu(load(x + i, n - i)), n - i);
 }
 
-void add_normalise(int64_t n, const float* x, const float* residual, const float* gain, const float* bias, float epsilon, float* out) {
+void add_normalise(int64_t n, const float* x, const float* residual, const float* gain, const float* bias, float epsilon,
+                   float* out) {
   Floats sum{}, squares{};
   for (int64_t i = 0; i < n; i += kLanes) {
     const Floats v = load(x + i, n - i) + load(residual + i, n - i);
@@ -39,10 +34,10 @@ Scale quantise(int64_t n, const float* x, uint8_t* out) {
   const int64_t whole = n / kLanes * kLanes;
   for (int64_t i = 0; i < whole; i += kLanes) {
     const Floats v = load(x + i);
-    lows = v < lows ? v : lows, highs = v > highs ? v : highs;
+    lows = lesser(v, lows);
+    highs = greater(v, highs);
   }
-  float low = x[0], high = x[0];
-  for (int l = 0; l < kLanes; l++) low = std::min(low, lows[l]), high = std::max(high, highs[l]);
+  float low = -highest(-lows), high = highest(highs);
   for (int64_t i = whole; i < n; i++) low = std::min(low, x[i]), high = std::max(high, x[i]);
   // Zero is one of the 256 values, since it is the commonest after GELU.
   const float step = std::max((std::max(high, 0.f) - std::min(low, 0.f)) / 254, 1e-20f);

@@ -3,6 +3,11 @@
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
+#include <utility>
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#endif
 
 namespace evoke {
 
@@ -28,22 +33,65 @@ inline void store(float* p, Floats v) { std::memcpy(p, &v, sizeof v); }
 // These two touch only the first n lanes, and load fills the rest with zeros.
 inline Floats load(const float* p, int64_t n) {
   if (n >= kLanes) return load(p);
+#if defined(__AVX512F__)
+  return _mm512_maskz_loadu_ps(n > 0 ? (1 << n) - 1 : 0, p);
+#else
   Floats v{};
   if (n > 0) std::memcpy(&v, p, 4 * n);
   return v;
+#endif
 }
 
 inline void store(float* p, Floats v, int64_t n) {
   if (n >= kLanes) return store(p, v);
+#if defined(__AVX512F__)
+  _mm512_mask_storeu_ps(p, n > 0 ? (1 << n) - 1 : 0, v);
+#else
   if (n > 0) std::memcpy(p, &v, 4 * n);
+#endif
 }
 
 inline Floats all(float x) { return x - Floats{}; }
+
+#if defined(__AVX512F__)
+inline Floats greater(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+inline Floats lesser(Floats a, Floats b) { return _mm512_min_ps(a, b); }
+inline float highest(Floats v) { return _mm512_reduce_max_ps(v); }
+#else
+inline Floats greater(Floats a, Floats b) { return a > b ? a : b; }
+inline Floats lesser(Floats a, Floats b) { return a < b ? a : b; }
+inline float highest(Floats v) {
+  float top = v[0];
+  for (int l = 1; l < kLanes; l++) top = v[l] > top ? v[l] : top;
+  return top;
+}
+#endif
 
 inline float total(Floats v) {
   float sum = 0;
   for (int l = 0; l < kLanes; l++) sum += v[l];
   return sum;
+}
+
+template <int kHalf, int... kLane>
+Floats interleave(Floats a, Floats b, std::integer_sequence<int, kLane...>) {
+  return __builtin_shufflevector(a, b, (kHalf * kLanes / 2 + kLane / 2 + kLane % 2 * kLanes)...);
+}
+
+// transpose turns a square over by log2(kLanes) perfect shuffles of its rows.
+inline void transpose(Floats (&rows)[kLanes]) {
+  constexpr auto lanes = std::make_integer_sequence<int, kLanes>();
+#pragma GCC unroll 4
+  for (int round = 1; round < kLanes; round *= 2) {
+    Floats next[kLanes];
+#pragma GCC unroll 8
+    for (int i = 0; i < kLanes / 2; i++) {
+      next[2 * i] = interleave<0>(rows[i], rows[i + kLanes / 2], lanes);
+      next[2 * i + 1] = interleave<1>(rows[i], rows[i + kLanes / 2], lanes);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < kLanes; i++) rows[i] = next[i];
+  }
 }
 
 // exp_negative returns e^x for x <= 0, to about one part in ten million, and 0 below
@@ -57,6 +105,16 @@ inline Floats exp_negative(Floats x) {
   Floats series = all(1.f / 5040);
   for (float c : {1.f / 720, 1.f / 120, 1.f / 24, 1.f / 6, .5f, 1.f, 1.f}) series = series * r + c;
   return tiny ? Floats{} : series * (Floats)((power + 127) << 23);
+}
+
+// quick_gelu is x Φ(x), by formula 7.1.28 of Abramowitz and Stegun, which needs no exponential.
+inline Floats quick_gelu(Floats x) {
+  const Floats size = greater(x, -x);
+  const Floats z = lesser(size, all(8)) * .707106781f;
+  Floats p = all(.0000430638f);
+  for (float c : {.0002765672f, .0001520143f, .0092705272f, .0422820123f, .0705230784f, 1.f}) p = p * z + c;
+  for (int squarings = 0; squarings < 4; squarings++) p *= p;
+  return .5f * (x + size - size / p);
 }
 
 }  // namespace evoke
