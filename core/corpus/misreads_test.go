@@ -82,6 +82,13 @@ func TestUntidyFilesGiveTheirDocumentsOrNameTheFlag(t *testing.T) {
 	}
 }
 
+func TestAnEmptyRowDoesNotEndASentenceThatHasAnID(t *testing.T) {
+	docs := read(t, folder(t, "a.csv", "sentence_id,word,label\n1,He,O\n,,\n1,died,B-Die\n\n2,Oh,O\n"))
+	if docs[0].Text != "He died\nOh" {
+		t.Errorf("got %q", docs[0].Text)
+	}
+}
+
 func TestADocumentIsReadOnce(t *testing.T) {
 	dir := folder(t, "a.txt", "men died", "a.a2", "T1\tDie 4 8\tdied\nE1\tDie:T1", "a.json", `{"text": "men died"}`,
 		"b.txt", "He left.", "b.json", `{"id": "b", "text": "He left."}`, "ontology.json", `{"Die": {"roles": 2}}`)

@@ -82,6 +82,7 @@ func (f *columnFile) line(number int, line string) error {
 	}
 	cells := f.split(line)
 	switch {
+	case len(cells) == 0 && f.sentence >= 0: // only the ids part the sentences
 	case len(cells) == 0:
 		f.endSentence()
 	case strings.EqualFold(cells[0], documentMark):
