@@ -19,7 +19,7 @@ def peaks() -> dict[str, int]:
     with tempfile.TemporaryDirectory() as folder:
         program = str(Path(folder, "peak"))
         compiler = os.environ.get("CXX", "c++")
-        subprocess.run([compiler, "-O3", "-march=native", str(BENCH / "peak.cpp"), "-o", program], check=True)
+        subprocess.run([compiler, "-std=c++17", "-O3", "-march=native", str(BENCH / "peak.cpp"), "-o", program], check=True)
         running = [subprocess.Popen(program, stdout=subprocess.PIPE, text=True) for _ in os.sched_getaffinity(0)]
         for process in running:
             for line in process.communicate()[0].splitlines():

@@ -66,11 +66,16 @@ func (l layer) learn(h torch.Tensor, windows *torch.Sequences, c pretrained.Conf
 
 // tag is the same with no dropout, in fewer and faster steps.
 func (l layer) tag(h torch.Tensor, windows *torch.Sequences, c pretrained.Config) torch.Tensor {
-	mixed := l.qkv.forTagging().Attend(h, windows, c.Heads)
-	output := []*torch.Frozen{l.attended.forTagging()}
-	x := mixed.Sublayer(output, h, l.attendedNorm.weight, l.attendedNorm.bias, c.Epsilon)
-	feedForward := []*torch.Frozen{l.expand.forTagging(), l.contract.forTagging()}
-	return x.Sublayer(feedForward, x, l.outNorm.weight, l.outNorm.bias, c.Epsilon)
+	return torch.EncoderLayer{
+		Heads:          c.Heads,
+		QKV:            l.qkv.forTagging(),
+		Output:         l.attended.forTagging(),
+		Expand:         l.expand.forTagging(),
+		Contract:       l.contract.forTagging(),
+		AfterAttention: torch.Norm{Gain: l.attendedNorm.weight, Bias: l.attendedNorm.bias},
+		AfterNetwork:   torch.Norm{Gain: l.outNorm.weight, Bias: l.outNorm.bias},
+		Epsilon:        c.Epsilon,
+	}.Apply(h, windows)
 }
 
 // export returns the weights by their names in a checkpoint.

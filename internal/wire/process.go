@@ -64,10 +64,14 @@ func Start(ctx context.Context, command []string) (_ *Process, err error) {
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		RunnerFunc: func(_ hclog.Logger, asked *exec.Cmd, sockets string) (runner.Runner, error) {
 			cmd := p.child.cmd
+			p.child.sockets = sockets
+			// Huge pages spare a plugin most of its page faults. The user's own setting comes later, and wins.
+			cmd.Env = append([]string{"GLIBC_TUNABLES=glibc.malloc.hugetlb=1"}, asked.Env...)
 			// Python then holds back an early print until its SDK has set standard output aside.
-			asked.Env = append(asked.Env, "PYTHONUNBUFFERED=")
-			if p.child.sockets, cmd.Env = sockets, asked.Env; shared().region != nil {
-				cmd.ExtraFiles, cmd.Env = []*os.File{shared().file}, append(cmd.Env, sharedVariable+"=1")
+			cmd.Env = append(cmd.Env, "PYTHONUNBUFFERED=")
+			if shared().region != nil {
+				cmd.ExtraFiles = []*os.File{shared().file}
+				cmd.Env = append(cmd.Env, sharedVariable+"=1")
 			}
 			return p.child, nil
 		},

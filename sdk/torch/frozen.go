@@ -124,25 +124,6 @@ func (t Tensor) AddNorm(residual, gain, bias Tensor, epsilon float64) Tensor {
 	return residual.Add(t).LayerNorm(gain, bias, epsilon)
 }
 
-// Sublayer applies one map to t, or two with GELU between them, and then [Tensor.AddNorm].
-// It is faster than those steps one by one.
-func (t Tensor) Sublayer(maps []*Frozen, residual, gain, bias Tensor, epsilon float64) Tensor {
-	if maps[0].columns.IsZero() {
-		for i, f := range maps {
-			t = f.Apply(t, i < len(maps)-1)
-		}
-		return t.AddNorm(residual, gain, bias, epsilon)
-	}
-	var weights, columns []Tensor
-	var widths []int
-	for _, f := range maps {
-		weights = append(weights, f.weight)
-		columns = append(columns, f.columns)
-		widths = append(widths, f.out)
-	}
-	return Call("evoke::sublayer", t, weights, columns, widths, residual, gain, bias, epsilon)
-}
-
 // Attend applies a map that gives queries, keys and values, and then [Tensor.Attention] with no dropout.
 // With a map in bfloat16 or int8, the attention's own products are in bfloat16 where that is fast.
 func (f *Frozen) Attend(x Tensor, s *Sequences, heads int) Tensor {

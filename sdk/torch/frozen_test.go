@@ -48,29 +48,30 @@ func TestFrozenEqualsLibtorch(t *testing.T) {
 	}
 }
 
-// The larger input is taken a block of rows at a time, and the smaller one step by step.
-func TestASublayerEqualsItsSteps(t *testing.T) {
+func TestAFusedLayerEqualsItsSteps(t *testing.T) {
+	const hidden, inner = 75, 150
+	lengths := slices.Repeat([]int{130, 1, 7, 40, 16, 33, 65}, runtime.NumCPU())
 	for _, precision := range []Precision{Float32Precision, BFloat16Precision, Int8Precision} {
-		for _, rows := range []int{3, 131 * runtime.NumCPU()} {
-			do(t, func() {
-				x, residual := Normal(1, rows, 70), Normal(1, rows, 45)
-				gain, bias := Normal(1, 45), Normal(1, 45)
-				direct := Freeze(Normal(0.2, 45, 70), bias, precision)
-				expand := Freeze(Normal(0.2, 150, 70), Normal(1, 150), precision)
-				contract := Freeze(Normal(0.2, 45, 150), bias, precision)
-				defer direct.Free()
-				defer expand.Free()
-				defer contract.Free()
-				check := func(maps []*Frozen, mapped Tensor) {
-					want := residual.Add(mapped).LayerNorm(gain, bias, 1e-12)
-					if off := offBy(x.Sublayer(maps, residual, gain, bias, 1e-12), want); !(off <= 2e-6) {
-						t.Errorf("%s, %d rows, %d maps: off by %g", precision, rows, len(maps), off)
-					}
+		do(t, func() {
+			mapOf := func(in, out int) *Frozen { return Freeze(Normal(0.2, out, in), Normal(1, out), precision) }
+			l := EncoderLayer{
+				Heads: 3, QKV: mapOf(hidden, 3*hidden), Output: mapOf(hidden, hidden),
+				Expand: mapOf(hidden, inner), Contract: mapOf(inner, hidden),
+				AfterAttention: Norm{Normal(1, hidden), Normal(1, hidden)},
+				AfterNetwork:   Norm{Normal(1, hidden), Normal(1, hidden)},
+				Epsilon:        1e-12,
+			}
+			for _, f := range []*Frozen{l.QKV, l.Output, l.Expand, l.Contract} {
+				defer f.Free()
+			}
+			s := NewSequences(lengths, CPU)
+			x := Normal(1, 292*runtime.NumCPU(), hidden)
+			Recording(false, func() {
+				if off := offBy(l.Apply(x, s), l.stepByStep(x, s)); off != 0 {
+					t.Errorf("%s: off by %g, so a sentence's result would depend on its batch", precision, off)
 				}
-				check([]*Frozen{direct}, direct.Apply(x, false))
-				check([]*Frozen{expand, contract}, contract.Apply(expand.Apply(x, true), false))
 			})
-		}
+		})
 	}
 }
 

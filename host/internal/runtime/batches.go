@@ -3,6 +3,7 @@ package runtime
 import (
 	"iter"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -110,7 +111,7 @@ func (p *Pipeline) batchWords() int {
 	const mostScores = 1 << 21
 	words := 4096
 	if p.gives(core.Dense) {
-		words = 1024
+		words = min(words, 1024*runtime.GOMAXPROCS(0))
 	}
 	return min(words, mostScores/p.Types.Labels())
 }

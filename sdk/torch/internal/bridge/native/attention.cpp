@@ -34,9 +34,8 @@ Square weights(const Head& h) {
   for (int64_t i = 0; i < h.length; i++) {
     float* row = p.row(i);
     Floats tops = load(row), sum{};
-    for (int64_t j = kLanes; j < p.stride; j += kLanes) tops = load(row + j) > tops ? load(row + j) : tops;
-    float top = tops[0];
-    for (int l = 1; l < kLanes; l++) top = std::max(top, tops[l]);
+    for (int64_t j = kLanes; j < p.stride; j += kLanes) tops = greater(load(row + j), tops);
+    const float top = highest(tops);
     for (int64_t j = 0; j < p.stride; j += kLanes) {
       const Floats e = exp_negative((load(row + j) - top) * scale);
       store(row + j, e);
@@ -60,27 +59,6 @@ void attend(const Head& h, float* out, int64_t out_stride) {
   multiply(h.length, h.width, h.length, p.matrix(), h.v, nullptr, out, out_stride);
 }
 
-// The weights are taken transposed, with a row for each key, so the softmax runs down the vectors and
-// never across one.
-void attend_quickly(const Head& h, Precision precision, float* out, int64_t out_stride) {
-  const Square p(h.length, weight_memory);
-  multiply(h.length, h.length, h.width, h.k, h.q.transposed(), nullptr, p.data, p.stride, precision);
-  const float scale = 1 / std::sqrt(static_cast<float>(h.width));
-  for (int64_t query = 0; query < h.length; query += kLanes) {
-    const int64_t queries = h.length - query;
-    Floats top = all(-INFINITY), sum{};
-    for (int64_t key = 0; key < h.length; key++) top = greater(top, load(p.row(key) + query, queries));
-    for (int64_t key = 0; key < h.length; key++) {
-      const Floats e = exp_negative((load(p.row(key) + query, queries) - top) * scale);
-      store(p.row(key) + query, e);
-      sum += e;
-    }
-    const Floats share = 1.f / sum;
-    for (int64_t key = 0; key < h.length; key++) store(p.row(key) + query, load(p.row(key) + query) * share);
-  }
-  multiply(h.length, h.width, h.length, p.matrix().transposed(), h.v, nullptr, out, out_stride, precision);
-}
-
 void attend_backward(const Head& h, Matrix d_out, float* d_q, float* d_k, float* d_v, int64_t d_stride) {
   const Square p = weights(h), d(h.length, gradient_memory);
   multiply(h.length, h.length, h.width, d_out, h.v.transposed(), nullptr, d.data, d.stride);
@@ -92,7 +70,9 @@ void attend_backward(const Head& h, Matrix d_out, float* d_q, float* d_k, float*
     Floats sum{};
     for (int64_t j = 0; j < d.stride; j += kLanes) sum += load(p.row(i) + j) * load(d.row(i) + j);
     const float mean = total(sum);
-    for (int64_t j = 0; j < d.stride; j += kLanes) store(d.row(i) + j, load(p.row(i) + j) * (load(d.row(i) + j) - mean) * scale);
+    for (int64_t j = 0; j < d.stride; j += kLanes) {
+      store(d.row(i) + j, load(p.row(i) + j) * (load(d.row(i) + j) - mean) * scale);
+    }
   }
   multiply(h.length, h.width, h.length, d.matrix(), h.k, nullptr, d_q, d_stride);
   multiply(h.length, h.width, h.length, d.matrix().transposed(), h.q, nullptr, d_k, d_stride);

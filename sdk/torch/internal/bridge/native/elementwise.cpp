@@ -23,7 +23,9 @@ struct Normal {
 inline Normal normal(Floats x) {
   const Floats density = .398942280f * exp_negative(-.5f * x * x);
   const Floats t = 1.f / (1.f + .2316419f * (x < 0.f ? -x : x));
-  const Floats tail = density * t * (.319381530f + t * (-.356563782f + t * (1.781477937f + t * (-1.821255978f + t * 1.330274429f))));
+  Floats series = all(1.330274429f);
+  for (float c : {-1.821255978f, 1.781477937f, -.356563782f, .319381530f}) series = series * t + c;
+  const Floats tail = density * t * series;
   return {x < 0.f ? tail : 1.f - tail, density};
 }
 

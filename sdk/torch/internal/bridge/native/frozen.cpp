@@ -1,4 +1,6 @@
 // Operators for tagging. They have no gradients.
+#include <algorithm>
+
 #include "tensors.h"
 
 namespace evoke {
@@ -15,7 +17,8 @@ void each_row(int64_t rows, F task) {
 // packed describes a map from so many inputs. Its columns are [3, whole panels]: biases, steps and sums.
 Packed packed(const Tensor& panels, const Tensor& columns, int64_t in, int64_t out) {
   const int64_t group = 4 / panels.element_size();
-  TORCH_CHECK(panels.size(1) == (in + group - 1) / group, "cannot multiply ", in, " columns by ", panels.sizes());
+  TORCH_CHECK(panels.size(1) == (in + group - 1) / group && out <= columns.size(1),
+              "cannot map ", in, " columns to ", out, " by ", panels.sizes());
   const Precision precision = group == 1 ? Precision::kFloat32 : group == 2 ? Precision::kBFloat16 : Precision::kInt8;
   const float* bias = floats(columns);
   return {precision, in, out, panels.data_ptr(), bias, bias + columns.size(1), bias + 2 * columns.size(1)};
@@ -41,74 +44,60 @@ Tensor applied(const Tensor& x, const Packed& map, bool gelu) {
   return y;
 }
 
-// A Norm is the layer normalisation of rows plus those of a residual.
-struct Norm {
-  Tensor residual, gain, bias;
-  float epsilon;
-
-  Norm(const Tensor& skip, const Tensor& g, const Tensor& b, double e, int64_t rows, int64_t width)
-      : residual(checked(skip)), gain(checked(g)), bias(checked(b)), epsilon(e) {
-    TORCH_CHECK(residual.sizes() == at::IntArrayRef({rows, width}) && gain.numel() == width && bias.numel() == width,
-                "cannot normalise ", rows, " rows of ", width, " plus ", residual.sizes());
-  }
-
-  // rows takes so many rows of x and of out, from the first.
-  void rows(int64_t first, int64_t count, const float* x, float* out) const {
-    const int64_t n = gain.numel();
-    const float *added = floats(residual), *gains = floats(gain), *biases = floats(bias);
-    for (int64_t at = first * n; at < (first + count) * n; at += n) {
-      add_normalise(n, x + at, added + at, gains, biases, epsilon, out + at);
-    }
-  }
-
-  Tensor of(const Tensor& x) const {
-    const Tensor out = at::empty(x.sizes(), at::kFloat);
-    const int64_t m = x.size(0);
-    each(blocks_of(m, kBlock), [&](int64_t b) {
-      rows(b * kBlock, std::min(kBlock, m - b * kBlock), floats(x), floats(out));
-    });
-    return out;
-  }
-};
-
-// hidden_rows returns this thread's room for so many numbers, aligned to a line of the cache.
-float* hidden_rows(size_t n) {
-  struct alignas(64) Line {
-    float values[16];
-  };
-  thread_local std::vector<Line> memory;
-  if (memory.size() <= n / 16) memory.resize(n / 16 + 1);
-  return memory[0].values;
+// norm_of keeps no copy, so the tensors must outlive it.
+Norm norm_of(const Tensor& gain, const Tensor& bias, double epsilon, int64_t width) {
+  TORCH_CHECK(gain.numel() == width && bias.numel() == width && gain.is_contiguous() && bias.is_contiguous(),
+              "cannot normalise rows of ", width, " with ", gain.sizes());
+  return {floats(gain), floats(bias), static_cast<float>(epsilon)};
 }
 
-// sublayer applies one or two maps, with GELU between two, and normalises. Where the rows are enough for
-// the threads, each block of them goes all the way while it is in the cache.
-Tensor sublayer(const Tensor& input, at::TensorList panels, at::TensorList columns, at::IntArrayRef widths,
-                const Tensor& residual, const Tensor& gain, const Tensor& bias, double epsilon) {
-  TORCH_CHECK(widths.size() == 1 || widths.size() == 2, "a sublayer has one or two maps");
-  const Tensor x = checked(input);
-  const int64_t m = x.size(0);
-  const bool two = widths.size() == 2;
-  const Packed first = packed(panels[0], columns[0], x.size(1), widths[0]);
-  const Packed last = two ? packed(panels[1], columns[1], widths[0], widths[1]) : first;
-  const Norm norm(residual, gain, bias, epsilon, m, last.out);
-  const int64_t threads = at::get_num_threads();
-  if (m < 2 * kBlock * threads) return norm.of(applied(two ? applied(x, first, true) : x, last, false));
+Tensor add_and_normalise(const Tensor& input, const Tensor& skip, const Tensor& gain, const Tensor& bias, double e) {
+  const Tensor x = checked(input), residual = checked(skip), out = at::empty(x.sizes(), at::kFloat);
+  TORCH_CHECK(x.dim() == 2 && x.sizes() == residual.sizes(), "cannot add ", x.sizes(), " and ", residual.sizes());
+  const int64_t n = x.size(1);
+  const Norm norm = norm_of(gain, bias, e, n);
+  const float *from = floats(x), *added = floats(residual);
+  float* to = floats(out);
+  each_row(x.size(0), [&](int64_t i) { add_normalise(n, from + i * n, added + i * n, norm, to + i * n); });
+  return out;
+}
 
-  // The blocks are equal, and so many that the threads end together.
-  const int64_t blocks = blocks_of(blocks_of(m, kBlock), threads) * threads;
-  const int64_t size = blocks_of(blocks_of(m, blocks), 6) * 6;
-  const Tensor y = at::empty({m, last.out}, at::kFloat);
-  each(blocks_of(m, size), [&](int64_t b) {
-    const int64_t i = b * size, rows = std::min(size, m - i);
-    const float* from = floats(x) + i * first.in;
-    if (two) {
-      float* hidden = hidden_rows(kBlock * first.out);
-      apply(first, rows, from, 0, first.out, true, hidden);
-      from = hidden;
-    }
-    apply(last, rows, from, 0, last.out, false, floats(y) + i * last.out);
-    norm.rows(i, rows, floats(y), floats(y));
+// groups_of returns the first sequence of each group, and then their number. The groups shrink
+// towards the end, so that the threads finish together.
+std::vector<int64_t> groups_of(const std::vector<int64_t>& starts) {
+  constexpr int64_t kFewest = 24, kMost = 96;  // rows
+  const int64_t sequences = starts.size() - 1;
+  std::vector<int64_t> groups{0};
+  for (int64_t i = 1; i < sequences; i++) {
+    const int64_t first = starts[groups.back()];
+    const int64_t wanted = std::clamp((starts.back() - first) / (2 * at::get_num_threads()), kFewest, kMost);
+    if (starts[i + 1] - first > wanted) groups.push_back(i);
+  }
+  groups.push_back(sequences);
+  return groups;
+}
+
+// layer takes the maps and the normalisations in the order of Layer. Each thread takes whole sequences.
+Tensor layer(const Tensor& input, at::IntArrayRef lengths, int64_t heads, at::TensorList panels,
+             at::TensorList columns, int64_t inner, at::TensorList norms, double epsilon) {
+  const Tensor x = checked(input), y = at::empty(x.sizes(), at::kFloat);
+  const auto starts = starts_of(x, lengths);
+  const int64_t hidden = x.size(1);
+  TORCH_CHECK(panels.size() == 4 && columns.size() == 4 && norms.size() == 4 && heads > 0 && hidden % heads == 0,
+              "a layer has four maps, two gains and biases, and heads that divide its width");
+  const Layer weights{heads,
+                      packed(panels[0], columns[0], hidden, 3 * hidden),
+                      packed(panels[1], columns[1], hidden, hidden),
+                      packed(panels[2], columns[2], hidden, inner),
+                      packed(panels[3], columns[3], inner, hidden),
+                      norm_of(norms[0], norms[1], epsilon, hidden),
+                      norm_of(norms[2], norms[3], epsilon, hidden)};
+  const auto groups = groups_of(starts);
+  const float* from = floats(x);
+  float* to = floats(y);
+  each(groups.size() - 1, [&](int64_t g) {
+    const int64_t at = starts[groups[g]] * hidden;
+    encode(weights, groups[g + 1] - groups[g], lengths.data() + groups[g], from + at, to + at);
   });
   return y;
 }
@@ -140,11 +129,9 @@ TORCH_LIBRARY_FRAGMENT(evoke, m) {
   m.def("packed_linear", [](const Tensor& x, const Tensor& panels, const Tensor& columns, int64_t out, bool gelu) {
     return applied(checked(x), packed(panels, columns, x.size(1), out), gelu);
   });
-  m.def("sublayer", sublayer);
+  m.def("layer", layer);
   m.def("quick_attention", quick_attention);
-  m.def("add_normalise", [](const Tensor& x, const Tensor& skip, const Tensor& gain, const Tensor& bias, double e) {
-    return Norm(skip, gain, bias, e, x.size(0), x.size(1)).of(checked(x));
-  });
+  m.def("add_normalise", add_and_normalise);
   // The bytes have so many rows, of which those after x's are zero.
   m.def("quantise", [](const Tensor& input, int64_t rows) {
     const Tensor x = checked(input), bytes = at::empty({rows, x.size(1)}, at::kByte);

@@ -64,7 +64,7 @@ struct Head {
 // attend sets out to dropout(softmax(q kᵀ / √width)) v.
 void attend(const Head& head, float* out, int64_t out_stride);
 
-// attend_quickly is attend with no dropout, for tagging. It rounds differently.
+// attend_quickly is attend with no dropout, for tagging. In any lower precision, its products are in bfloat16.
 void attend_quickly(const Head& head, Precision precision, float* out, int64_t out_stride);
 
 // attend_backward sets the gradients of q, k and v from that of attend's output.
@@ -81,9 +81,24 @@ void running_argmax(int64_t rows, int64_t width, const float* x, int64_t first, 
 // quick_gelu is gelu in place, to about one part in a million.
 void quick_gelu(int64_t n, float* x);
 
+// A Norm is the weights of a layer normalisation.
+struct Norm {
+  const float *gain, *bias;
+  float epsilon;
+};
+
 // add_normalise sets out to the layer normalisation of x + residual.
-void add_normalise(int64_t n, const float* x, const float* residual, const float* gain, const float* bias, float epsilon,
-                   float* out);
+void add_normalise(int64_t n, const float* x, const float* residual, const Norm& norm, float* out);
+
+// A Layer is one of BERT's: self-attention and a feed-forward network, each added to its input and normalised.
+struct Layer {
+  int64_t heads;
+  Packed qkv, output, expand, contract;
+  Norm after_attention, after_network;
+};
+
+// encode sets y to the layer's output for the rows x of some whole sequences. What lies between stays in the cache.
+void encode(const Layer& layer, int64_t sequences, const int64_t* lengths, const float* x, float* y);
 
 // A Scale says that the byte q stands for (q - zero) * step.
 struct Scale {

@@ -83,7 +83,8 @@ void draw_dropout(AutogradContext* context, double rate) {
 }
 
 Dropout drawn_dropout(AutogradContext* context) {
-  return {static_cast<float>(context->saved_data["rate"].toDouble()), static_cast<uint64_t>(context->saved_data["seed"].toInt())};
+  return {static_cast<float>(context->saved_data["rate"].toDouble()),
+          static_cast<uint64_t>(context->saved_data["seed"].toInt())};
 }
 
 struct Drop : Function<Drop> {
@@ -99,7 +100,9 @@ struct Drop : Function<Drop> {
     return masked(context, x);
   }
 
-  static variable_list backward(AutogradContext* context, variable_list d) { return {masked(context, checked(d[0])), Tensor()}; }
+  static variable_list backward(AutogradContext* context, variable_list d) {
+    return {masked(context, checked(d[0])), Tensor()};
+  }
 };
 
 struct Attention : Function<Attention> {
@@ -119,19 +122,23 @@ struct Attention : Function<Attention> {
     });
   }
 
-  static Tensor forward(AutogradContext* context, Tensor qkv, std::vector<int64_t> lengths, int64_t heads, double rate) {
+  static Tensor forward(AutogradContext* context, Tensor qkv, std::vector<int64_t> lengths, int64_t heads,
+                        double rate) {
     context->save_for_backward({qkv});
     context->saved_data["lengths"] = lengths;
     context->saved_data["heads"] = heads;
     draw_dropout(context, rate);
     const int64_t hidden = qkv.size(1) / 3;
     const Tensor out = at::empty({qkv.size(0), hidden}, at::kFloat);
-    each_head(context, qkv, [&](const Head& head, int64_t row, int64_t column) { attend(head, floats(out) + row * hidden + column, hidden); });
+    each_head(context, qkv, [&](const Head& head, int64_t row, int64_t column) {
+      attend(head, floats(out) + row * hidden + column, hidden);
+    });
     return out;
   }
 
   static variable_list backward(AutogradContext* context, variable_list d) {
-    const Tensor qkv = context->get_saved_variables()[0], d_out = checked(d[0]), out = at::empty(qkv.sizes(), at::kFloat);
+    const Tensor qkv = context->get_saved_variables()[0], d_out = checked(d[0]);
+    const Tensor out = at::empty(qkv.sizes(), at::kFloat);
     const int64_t hidden = qkv.size(1) / 3;
     each_head(context, qkv, [&](const Head& head, int64_t row, int64_t column) {
       float* d_q = floats(out) + row * 3 * hidden + column;

@@ -50,7 +50,8 @@ inline std::vector<int64_t> starts_of(const Tensor& t, at::IntArrayRef lengths) 
     TORCH_CHECK(length > 0, "a sequence is empty");
     starts.push_back(starts.back() + length);
   }
-  TORCH_CHECK(t.dim() == 2 && starts.back() == t.size(0), "sequences of ", starts.back(), " rows do not fit ", t.sizes());
+  TORCH_CHECK(t.dim() == 2 && starts.back() == t.size(0),
+              "sequences of ", starts.back(), " rows do not fit ", t.sizes());
   return starts;
 }
 

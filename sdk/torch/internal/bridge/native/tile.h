@@ -56,43 +56,56 @@ constexpr int64_t units(int64_t n) {
   return (n + Format::kGroup - 1) / Format::kGroup;
 }
 
-// tile multiplies a [m, k] by a panel, both in units, for m <= kRows and n <= kUsed vectors. It calls
-// finish with each row, first column, vector of sums, and number of columns from there on.
-template <class Format, int kUsed = kVectors, class Finish>
-inline void tile(int64_t m, int64_t n, int64_t k, Matrix a, const Floats* panel, Finish finish) {
-  if constexpr (kUsed > 1) {
-    if (n <= (kUsed - 1) * kLanes) return tile<Format, kUsed - 1>(m, n, k, a, panel, finish);
+// Upcoming is memory that a tile fetches into the cache as it goes, so many bytes further for each unit.
+struct Upcoming {
+  const void* from;
+  int64_t step = 0;
+};
+
+// tile multiplies a [m, k] by a panel [k, n], both in units, for no more than kHeight rows and kWidth vectors.
+// It calls finish with each row, first column, vector of sums, and number of columns from there on.
+template <class Format, int kHeight = kRows, int kWidth = kVectors, class Finish>
+[[gnu::always_inline]] inline void tile(int64_t m, int64_t n, int64_t k, Matrix a, const Floats* panel,
+                                        Upcoming upcoming, const Finish& finish) {
+  if constexpr (kWidth > 1) {
+    if (n <= (kWidth - 1) * kLanes) return tile<Format, kHeight, kWidth - 1>(m, n, k, a, panel, upcoming, finish);
   }
-  Floats sum[kRows][kUsed] = {};
-  const float* rows[kRows];
+  if constexpr (kHeight > 2 && kWidth == kVectors) {
+    if (m <= kHeight - 2) return tile<Format, kHeight - 2, kWidth>(m, n, k, a, panel, upcoming, finish);
+  }
+  Floats sum[kHeight][kWidth] = {};
+  const float* rows[kHeight];
 #pragma GCC unroll 6
-  for (int r = 0; r < kRows; r++) rows[r] = a.from(std::min<int64_t>(r, m - 1), 0).data;
+  for (int r = 0; r < kHeight; r++) rows[r] = a.from(std::min<int64_t>(r, m - 1), 0).data;
 #pragma GCC unroll 2
   for (int64_t i = 0, at = 0; i < k; i++, at += a.column_stride, panel += kVectors) {
+    __builtin_prefetch(static_cast<const char*>(upcoming.from) + i * upcoming.step, 0, 2);
 #pragma GCC unroll 6
-    for (int r = 0; r < kRows; r++) {
+    for (int r = 0; r < kHeight; r++) {
 #pragma GCC unroll 4
-      for (int v = 0; v < kUsed; v++) sum[r][v] = Format::add(sum[r][v], rows[r][at], panel[v]);
+      for (int v = 0; v < kWidth; v++) sum[r][v] = Format::add(sum[r][v], rows[r][at], panel[v]);
     }
   }
   // These loops are unrolled so that sum is never addressed, and stays in registers.
 #pragma GCC unroll 6
-  for (int r = 0; r < kRows; r++) {
+  for (int r = 0; r < kHeight; r++) {
     if (r >= m) break;
 #pragma GCC unroll 4
-    for (int v = 0; v < kUsed; v++) finish(r, v * kLanes, sum[r][v], v + 1 < kUsed ? kLanes : n - v * kLanes);
+    for (int v = 0; v < kWidth; v++) finish(r, v * kLanes, sum[r][v], v + 1 < kWidth ? kLanes : n - v * kLanes);
   }
 }
 
 // add_tile sets c [m, n] to start plus a tile's product. A null start is zero.
 template <class Format>
-void add_tile(int64_t m, int64_t n, int64_t k, Matrix a, const Floats* panel, Matrix start, float* c, int64_t stride) {
+[[gnu::always_inline]] inline void add_tile(int64_t m, int64_t n, int64_t k, Matrix a, const Floats* panel,
+                                            Upcoming upcoming, Matrix start, float* c, int64_t stride) {
   for (int r = 0; r < m; r++) {
     for (int v = 0; v < kVectors; v++) __builtin_prefetch(c + r * stride + v * kLanes, 1);
   }
-  tile<Format>(m, n, k, a, panel, [=](int r, int j, Floats sum, int64_t columns) {
+  const auto finish = [&](int r, int j, Floats sum, int64_t columns) __attribute__((always_inline)) {
     store(c + r * stride + j, start.data ? sum + load(start.from(r, j).data, columns) : sum, columns);
-  });
+  };
+  tile<Format>(m, n, k, a, panel, upcoming, finish);
 }
 
 }  // namespace evoke

@@ -57,6 +57,7 @@ inline Floats all(float x) { return x - Floats{}; }
 inline Floats greater(Floats a, Floats b) { return _mm512_max_ps(a, b); }
 inline Floats lesser(Floats a, Floats b) { return _mm512_min_ps(a, b); }
 inline float highest(Floats v) { return _mm512_reduce_max_ps(v); }
+inline float total(Floats v) { return _mm512_reduce_add_ps(v); }
 #else
 inline Floats greater(Floats a, Floats b) { return a > b ? a : b; }
 inline Floats lesser(Floats a, Floats b) { return a < b ? a : b; }
@@ -65,13 +66,12 @@ inline float highest(Floats v) {
   for (int l = 1; l < kLanes; l++) top = v[l] > top ? v[l] : top;
   return top;
 }
-#endif
-
 inline float total(Floats v) {
   float sum = 0;
   for (int l = 0; l < kLanes; l++) sum += v[l];
   return sum;
 }
+#endif
 
 template <int kHalf, int... kLane>
 Floats interleave(Floats a, Floats b, std::integer_sequence<int, kLane...>) {
@@ -105,6 +105,16 @@ inline Floats exp_negative(Floats x) {
   Floats series = all(1.f / 5040);
   for (float c : {1.f / 720, 1.f / 120, 1.f / 24, 1.f / 6, .5f, 1.f, 1.f}) series = series * r + c;
   return tiny ? Floats{} : series * (Floats)((power + 127) << 23);
+}
+
+// exp2_negative returns 2^x for x <= 0, as exactly, and 2^-80 for any less.
+inline Floats exp2_negative(Floats x) {
+  constexpr float kRounder = 3 << 22;  // adding it leaves the nearest whole number in the lowest bits
+  x = greater(x, all(-80));
+  const Floats shifted = x + kRounder, rest = x - (shifted - kRounder);
+  Floats series = all(1.5403530e-4f);  // the terms are (ln 2)^n / n!
+  for (float c : {1.3333558e-3f, 9.6181291e-3f, 5.5504109e-2f, .24022651f, .69314718f, 1.f}) series = series * rest + c;
+  return (Floats)((Ints)series + ((Ints)shifted << 23));
 }
 
 // quick_gelu is x Φ(x), by formula 7.1.28 of Abramowitz and Stegun, which needs no exponential.
