@@ -19,7 +19,8 @@ def peaks() -> dict[str, int]:
     with tempfile.TemporaryDirectory() as folder:
         program = str(Path(folder, "peak"))
         compiler = os.environ.get("CXX", "c++")
-        subprocess.run([compiler, "-std=c++17", "-O3", "-march=native", str(BENCH / "peak.cpp"), "-o", program], check=True)
+        flags = ["-std=c++17", "-O3", "-march=native"]
+        subprocess.run([compiler, *flags, str(BENCH / "peak.cpp"), "-o", program], check=True)
         running = [subprocess.Popen(program, stdout=subprocess.PIPE, text=True) for _ in os.sched_getaffinity(0)]
         for process in running:
             for line in process.communicate()[0].splitlines():

@@ -61,17 +61,20 @@ func install(t *testing.T, script string) (pids string) {
 	dir := t.TempDir()
 	pids = filepath.Join(dir, "pids")
 	script = strings.ReplaceAll(script, "SERVE", fmt.Sprintf("exec %q unruly", must(os.Executable())(t)))
-	check(t, os.WriteFile(filepath.Join(dir, "evoke-plugin-unruly"), fmt.Appendf(nil, "#!/bin/sh\nsleep 600 &\necho $$ $! >> %q\n%s\n", pids, script), 0o777))
+	script = fmt.Sprintf("#!/bin/sh\nsleep 600 &\necho $$ $! >> %q\n%s\n", pids, script)
+	check(t, os.WriteFile(filepath.Join(dir, "evoke-plugin-unruly"), []byte(script), 0o777))
 	t.Setenv("EVOKE_PLUGINS", dir)
 	return pids
 }
 
 func trainUnruly(t *testing.T, h *Host, out, fault string) error {
 	file := filepath.Join(t.TempDir(), "p.toml")
-	check(t, os.WriteFile(file, fmt.Appendf(nil, "extractor = [{plugin = 'unruly', fault = %q}]\ndiscriminator.plugin = 'joint'\ntraining.epochs = 1", fault), 0o666))
+	const text = "extractor = [{plugin = 'unruly', fault = %q}]\ndiscriminator.plugin = 'joint'\ntraining.epochs = 1"
+	check(t, os.WriteFile(file, fmt.Appendf(nil, text, fault), 0o666))
 	p, err := h.Pipeline(t.Context(), file)
 	if err == nil {
-		_, err = h.Train(t.Context(), Job{Pipeline: p, Train: must(news.Read(t.Context()))(t).Train, Out: out, Overwrite: true})
+		train := must(news.Read(t.Context()))(t).Train
+		_, err = h.Train(t.Context(), Job{Pipeline: p, Train: train, Out: out, Overwrite: true})
 	}
 	return err
 }
@@ -100,16 +103,20 @@ func TestAPluginThatMisbehaves(t *testing.T) {
 		{"echo hello; SERVE", "", `it printed "hello" before its handshake`, ""},
 		{"echo no libfoo >&2; exit 1", "", "it ended before its handshake", "no libfoo"},
 		{"echo thinking >&2; sleep 600", "", "it hung", "thinking"},
-		{"echo '1|2|unix|x|grpc'; sleep 600", "", "it speaks version 2 of the plugin protocol, and this Evoke speaks version 1", ""},
+		{"echo '1|2|unix|x|grpc'; sleep 600", "", "it speaks version 2 of the plugin protocol, " +
+			"and this Evoke speaks version 1", ""},
 		{"echo '1|1|tcp|127.0.0.1:0|grpc'; sleep 600", "", "must use a Unix socket", ""},
 	} {
 		pids := install(t, c.script)
-		if t.Setenv("EVOKE_PLUGIN_TIMEOUT", ""); strings.Contains(c.want, "hung") {
+		t.Setenv("EVOKE_PLUGIN_TIMEOUT", "")
+		if strings.Contains(c.want, "hung") {
 			t.Setenv("EVOKE_PLUGIN_TIMEOUT", "2s")
 		}
 		wantError(t, trainUnruly(t, h, out, c.fault), `plugin "unruly"`, c.want, c.output)
 		for field := range strings.FieldsSeq(string(must(os.ReadFile(pids))(t))) {
-			for deadline := time.Now().Add(time.Minute); usage.Of(must(strconv.Atoi(field))(t)).Allocated > 0; time.Sleep(10 * time.Millisecond) {
+			pid := must(strconv.Atoi(field))(t)
+			deadline := time.Now().Add(time.Minute)
+			for ; usage.Of(pid).Allocated > 0; time.Sleep(10 * time.Millisecond) {
 				if time.Now().After(deadline) {
 					t.Fatalf("%+v leaves process %s", c, field)
 				}

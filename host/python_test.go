@@ -63,7 +63,8 @@ func TestAChainOfProcessesEqualsPyTorch(t *testing.T) {
 		"with Python": "{plugin = 'middle', input = ['dmbert']}, " + fmt.Sprintf(recurrent, "middle"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			chainEqualsPyTorch(t, fmt.Sprintf("extractor = [%s, %s]\ndiscriminator.plugin = 'crf'", encoder, extractors))
+			const text = "extractor = [%s, %s]\ndiscriminator.plugin = 'crf'"
+			chainEqualsPyTorch(t, fmt.Sprintf(text, encoder, extractors))
 		})
 	}
 }

@@ -67,7 +67,8 @@ func TestTrainingRecordsAPrecisionThatTheUserCanOverride(t *testing.T) {
 	overridden := load(t, h, job.Out)
 	exactScores := must(want.Evaluate(ctx, job.Dev...))(t)
 	got := must(overridden.Evaluate(ctx, job.Dev...))(t)
-	if overridden.manifest.Pipeline.Extractors[0].Options["precision"] != "float32" || !reflect.DeepEqual(got, exactScores) {
+	used := overridden.manifest.Pipeline.Extractors[0].Options["precision"]
+	if used != "float32" || !reflect.DeepEqual(got, exactScores) {
 		t.Errorf("in float32 it scores %+v, not %+v", got, exactScores)
 	}
 	if lost := exactScores.Classification.F1() - result.Dev.Classification.F1(); lost > 0.002 {

@@ -59,7 +59,8 @@ func stepsEqualPyTorch(t *testing.T, dir string) {
 	for name, variant := range ref.Variants {
 		t.Run(name, func(t *testing.T) {
 			ctx, h := t.Context(), withProcesses(t)
-			running := must(h.start(ctx, variantPipeline(t, h, dir, variant.Options), core.Types{"Attack", "Die"}, nil))(t)
+			plan := variantPipeline(t, h, dir, variant.Options)
+			running := must(h.start(ctx, plan, core.Types{"Attack", "Die"}, nil))(t)
 			defer func() { check(t, running.Close()) }()
 			check(t, running.Fit(ctx, runtime.Data{Sentences: sentences}, 1))
 			checkpoint := func() string {
@@ -82,7 +83,8 @@ func stepsEqualPyTorch(t *testing.T, dir string) {
 				for _, i := range indices {
 					runs = append(runs, sentences[i:i+1])
 				}
-				training := pipeline.Training{LearningRate: ref.Rate, Clip: ref.Clip, WeightDecay: ref.Decay, Accumulate: 1 + step%3}
+				training := pipeline.Training{LearningRate: ref.Rate, Clip: ref.Clip, WeightDecay: ref.Decay}
+				training.Accumulate = 1 + step%3
 				loss := must(trainer.Step(ctx, running, training, runs, 0, 0))(t)
 				if !(math.Abs(loss-variant.Losses[step]) <= 1e-5*max(1, loss)) {
 					t.Errorf("step %d: loss %v, want %v", step+1, loss, variant.Losses[step])
@@ -108,7 +110,8 @@ func stepsEqualPyTorch(t *testing.T, dir string) {
 }
 
 func variantPipeline(t *testing.T, h *Host, dir string, options map[string]any) *pipeline.Pipeline {
-	text := fmt.Sprintf("[discriminator]\nplugin = 'joint'\n[[extractor]]\nplugin = 'dmbert'\ndropout = 0\nmodel = %q\n", filepath.Join(dir, "bert"))
+	text := fmt.Sprintf("[discriminator]\nplugin = 'joint'\n[[extractor]]\nplugin = 'dmbert'\ndropout = 0\n"+
+		"model = %q\n", filepath.Join(dir, "bert"))
 	if options["features"] != "" {
 		text += "[[extractor]]\nplugin = 'statistics'\ndropout = 0\nwidth = 4\n"
 		if len(options) > 0 { // the defaults take their vectors from the encoder
@@ -135,7 +138,9 @@ func inCheckpoint(dir, key string) (file, name string) {
 	case "statistics":
 		name = strings.Replace(name, "U", "U~", 1)
 	default:
-		owner, name = "dmbert", strings.NewReplacer("word_embeddings.weight", "learnt_rows", ".key.", ".query.", ".value.", ".query.").Replace(name)
+		owner = "dmbert"
+		name = strings.NewReplacer(
+			"word_embeddings.weight", "learnt_rows", ".key.", ".query.", ".value.", ".query.").Replace(name)
 	}
 	return filepath.Join(dir, owner, "checkpoint.safetensors"), name
 }

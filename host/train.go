@@ -62,7 +62,10 @@ func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 	}
 	defer func() { err = errors.Join(err, workspace.Close()) }()
 	sayWhatIsLeftOut(ctx, job.Pipeline)
-	run := &trainer.Run{Plan: job.Pipeline, Seed: job.Seed, Workspace: workspace, OnStep: job.OnStep, OnEpoch: job.OnEpoch}
+	run := &trainer.Run{
+		Plan: job.Pipeline, Seed: job.Seed, Workspace: workspace,
+		OnStep: job.OnStep, OnEpoch: job.OnEpoch,
+	}
 	if run.Data, err = trainer.Prepare(ctx, job.Pipeline, job.Train, job.Dev); err != nil {
 		return nil, err
 	}

@@ -30,7 +30,9 @@ func (a Arrays) Save(path string) error {
 	return os.WriteFile(path, data, 0o666)
 }
 
-func addViews[T float32 | int32](views map[string]safetensors.TensorView, dtype safetensors.DType, vectors map[string]*[]T) error {
+func addViews[T float32 | int32](
+	views map[string]safetensors.TensorView, dtype safetensors.DType, vectors map[string]*[]T,
+) error {
 	for name, vector := range vectors {
 		data, err := binary.Append(nil, binary.LittleEndian, *vector)
 		if err == nil {
@@ -62,7 +64,9 @@ func (a Arrays) Load(path string) error {
 	return nil
 }
 
-func readViews[T float32 | int32](file safetensors.SafeTensors, dtype safetensors.DType, vectors map[string]*[]T) error {
+func readViews[T float32 | int32](
+	file safetensors.SafeTensors, dtype safetensors.DType, vectors map[string]*[]T,
+) error {
 	for name, vector := range vectors {
 		view, ok := file.Tensor(name)
 		if !ok || view.DType() != dtype {

@@ -61,7 +61,10 @@ func optionFields[T any]() []reflect.StructField {
 
 func option(field reflect.StructField) core.Option {
 	tag := field.Tag.Get
-	o := core.Option{Name: tag("toml"), Help: tag("help"), Path: tag("path"), Offers: tag("offers"), Follows: tag("follows")}
+	o := core.Option{
+		Name: tag("toml"), Help: tag("help"), Path: tag("path"),
+		Offers: tag("offers"), Follows: tag("follows"),
+	}
 	zero := "0"
 	switch field.Type.Kind() {
 	case reflect.Bool:

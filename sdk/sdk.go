@@ -27,7 +27,8 @@ func Serve(p core.Plugin) {
 	d := p.Describe() // so that a mistake in the plugin's declaration shows at once
 	if !slices.Contains(os.Args[1:], "--debug") {
 		if !wire.Hosted() {
-			fmt.Fprintf(os.Stderr, "This is a plugin of Evoke; see: evoke plugins describe %s\nTo debug it, run it with --debug.\n", d.Name)
+			fmt.Fprintf(os.Stderr, "This is a plugin of Evoke; see: evoke plugins describe %s\nTo debug it, "+
+				"run it with --debug.\n", d.Name)
 			os.Exit(1)
 		}
 		wire.Serve(p)
@@ -52,7 +53,9 @@ type Annotator[T any] struct {
 // Describe implements [core.Plugin].
 func (p Annotator[T]) Describe() core.Description {
 	require(is[core.Annotator, T](), p.Name, "it needs the Annotate method of core.Annotator")
-	return describe[T](core.Description{Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindAnnotator, Layers: p.Layers})
+	return describe[T](core.Description{
+		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindAnnotator, Layers: p.Layers,
+	})
 }
 
 // New implements [core.Plugin].

@@ -74,9 +74,9 @@ func setFlag(cmd *cobra.Command, overrides *[]string) {
 		"change the pipeline with `NAME.KEY=VALUE`, such as training.epochs=3")
 }
 
-// readDev reads the paths of --dev. It returns nil only if there are none, since an empty
+// readDevSet reads the paths of --dev. It returns nil only if there are none, since an empty
 // dev set is not the same as no dev set.
-func readDev(ctx context.Context, options corpus.Options, paths []string) ([]core.Document, error) {
+func readDevSet(ctx context.Context, options corpus.Options, paths []string) ([]core.Document, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}

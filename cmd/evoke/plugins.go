@@ -15,7 +15,12 @@ import (
 )
 
 func (a *app) plugins() *cobra.Command {
-	cmd := &cobra.Command{Use: "plugins", Short: "List, describe, start and test plugins", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{
+		Use:   "plugins",
+		Short: "List, describe, start and test plugins",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
 	cmd.AddCommand(a.listPlugins(), a.describePlugin(), a.newPlugin(), a.testPlugin(), &cobra.Command{
 		Use:   "folder",
 		Short: "Print the path of your plugin folder, which is searched before PATH",
@@ -90,9 +95,19 @@ func (a *app) describePlugin() *cobra.Command {
 
 func facts(d core.Description, where string) *table {
 	var abilities []string
-	for i, able := range []bool{d.Fits, d.Learns, d.Explains, d.Updates} {
-		if able {
-			abilities = append(abilities, []string{"fit to the training set", "learn by gradient", "explain", "update"}[i])
+	for _, ability := range []struct {
+		has  bool
+		name string
+	}{
+		{d.Fits, "fit to the training set"},
+		{d.Learns, "learn by gradient"},
+		{d.Context, "read neighbouring sentences"},
+		{d.Spans, "give spans"},
+		{d.Explains, "explain"},
+		{d.Updates, "update"},
+	} {
+		if ability.has {
+			abilities = append(abilities, ability.name)
 		}
 	}
 	t := &table{textColumns: 2}
@@ -121,7 +136,8 @@ func (a *app) newPlugin() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stdout.printf("wrote %s. To install and check it, run in that folder:\n  %s\n  evoke plugins test %s\n", inline(filepath.Clean(dir)), p.Install(), p.Name)
+			stdout.printf("wrote %s. To install and check it, run in that folder:\n  %s\n  evoke plugins test %s\n",
+				inline(filepath.Clean(dir)), p.Install(), p.Name)
 			return nil
 		},
 	}
@@ -149,7 +165,8 @@ func (a *app) testPlugin() *cobra.Command {
 					return
 				}
 				failed++
-				stdout.printf("FAILED %s\n  %s\n  to mend it: %s\n", r.Check, strings.ReplaceAll(printable(r.Err.Error()), "\n", "\n  "), r.Fix)
+				fault := strings.ReplaceAll(printable(r.Err.Error()), "\n", "\n  ")
+				stdout.printf("FAILED %s\n  %s\n  to mend it: %s\n", r.Check, fault, r.Fix)
 			})
 			if err == nil && failed > 0 {
 				err = fmt.Errorf("plugin %q failed %d check(s)", args[0], failed)

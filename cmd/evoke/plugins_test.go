@@ -42,7 +42,8 @@ func (s *shell) blocks(path, language string) (script string) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	for _, block := range regexp.MustCompile("(?s)```sh\n(?:# (\\w+)\n)?(.*?)```").FindAllStringSubmatch(string(text), -1) {
+	fenced := regexp.MustCompile("(?s)```sh\n(?:# (\\w+)\n)?(.*?)```")
+	for _, block := range fenced.FindAllStringSubmatch(string(text), -1) {
 		if block[1] == "" || strings.EqualFold(block[1], language) {
 			script += block[2]
 		}
@@ -63,12 +64,15 @@ const learnt = `saved model.*, [1-9]\d\.\d classification`
 
 // scaffolds follows the tutorial for a semantic extractor, and its own README for each other kind.
 func (s *shell) scaffolds(language, edit string) {
-	output := s.run(s.blocks("../../docs/plugins.md", language) + "\n" + edit + "\nevoke compare experiment.toml --out results --list")
-	s.want(output, `ok +saving and loading`, learnt, `\(endings\) +[-+]\d`, `with endings (is \w+ than|cannot be told apart from) crf`, `4 run\(s\): 1 finished, 3 to make`)
+	output := s.run(s.blocks("../../docs/plugins.md", language) + "\n" + edit +
+		"\nevoke compare experiment.toml --out results --list")
+	s.want(output, `ok +saving and loading`, learnt, `\(endings\) +[-+]\d`,
+		`with endings (is \w+ than|cannot be told apart from) crf`, `4 run\(s\): 1 finished, 3 to make`)
 	for _, kind := range []string{"statistical", "discriminator"} {
 		name := "my-" + kind
 		s.run("evoke plugins new " + name + " --lang " + language + " --kind " + kind)
-		readme := strings.ReplaceAll(s.blocks(filepath.Join(s.clone, "..", name, "README.md"), ""), "CORPUS", s.clone+"/examples/news/train.jsonl --dev "+s.clone+"/examples/news/dev.jsonl")
+		corpus := s.clone + "/examples/news/train.jsonl --dev " + s.clone + "/examples/news/dev.jsonl"
+		readme := strings.ReplaceAll(s.blocks(filepath.Join(s.clone, "..", name, "README.md"), ""), "CORPUS", corpus)
 		s.want(s.run("cd ../"+name+"\n"+readme+"evoke explain model 'Two men died.'"), learnt, `\ndied \(at 8\): Die`)
 	}
 }
@@ -76,6 +80,8 @@ func (s *shell) scaffolds(language, edit string) {
 func TestScaffoldsInGo(t *testing.T) {
 	s := newShell(t)
 	s.scaffolds("go", `sed -i s/ending=/end=/ main.go; go test .; go build -o "$(evoke plugins folder)/" .`)
-	s.want(s.run("evoke plugins list; evoke plugins describe endings"), `my-statistical +statistical +1 +/`, `length \(integer, default 3\)`)
-	s.want(s.run("! evoke plugins new endings; ! evoke plugins new crf; ! evoke plugins new ../x --lang pyton"), "this exists", "built in", `did you mean "python"`, "cannot name")
+	s.want(s.run("evoke plugins list; evoke plugins describe endings"), `my-statistical +statistical +1 +/`,
+		`length \(integer, default 3\)`)
+	s.want(s.run("! evoke plugins new endings; ! evoke plugins new crf; ! evoke plugins new ../x --lang pyton"),
+		"this exists", "built in", `did you mean "python"`, "cannot name")
 }

@@ -83,7 +83,7 @@ func readSplit(ctx context.Context, options corpus.Options, role corpus.Role, pa
 	if err != nil {
 		return nil, err
 	}
-	return readDev(ctx, options, paths)
+	return readDevSet(ctx, options, paths)
 }
 
 // showTraining returns the functions that show how training goes, in lines that start with prefix.

@@ -56,12 +56,14 @@ func TestLitBanksTwoFormatsAgree(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	gold := slices.DeleteFunc(peer.Split(t, "litbank", "dev"), func(d core.Document) bool { return d.ID != brat[0].ID && d.ID != brat[1].ID })
+	isOther := func(d core.Document) bool { return d.ID != brat[0].ID && d.ID != brat[1].ID }
+	gold := slices.DeleteFunc(peer.Split(t, "litbank", "dev"), isOther)
 	aligned, err := score.Align(t.Context(), gold, brat)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := score.Documents(gold, aligned).Classification; got != (score.Counts{Gold: 227, Predicted: 227, Correct: 227}) {
+	got := score.Documents(gold, aligned).Classification
+	if got != (score.Counts{Gold: 227, Predicted: 227, Correct: 227}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -19,7 +19,8 @@ func folder(t *testing.T, files ...string) string {
 	dir := t.TempDir()
 	for ; len(files) > 0; files = files[2:] {
 		path := filepath.Join(dir, files[0])
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(files[1]), 0o666)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777),
+			os.WriteFile(path, []byte(files[1]), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -84,8 +85,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"jsonl, as an array":       {"a.json", "[\n  " + strings.ReplaceAll(line, ", ", ",\n") + "]"},
 		"jsonl":                    {"a.JSON", "\ufeff\n" + crlf(line+"\n")},
 		"TimeML":                   {"deep/er/a.TML", "\ufeff" + crlf(xml)},
-		"brat":                     {"a.TXT", "\ufeffTwo men died.", "a.ANN", "\ufeffT1 Die 8 12 died\r\n\r\nE1 Die:T1\r\n"},
-		"beside other files":       {"a.tsv", rows, "README.txt", "Read me.", "plot.png", "\x89PNG", "._a.tsv", "\x00"},
+		"brat": {"a.TXT", "\ufeffTwo men died.", "a.ANN",
+			"\ufeffT1 Die 8 12 died\r\n\r\nE1 Die:T1\r\n"},
+		"beside other files": {"a.tsv", rows, "README.txt", "Read me.", "plot.png", "\x89PNG", "._a.tsv", "\x00"},
 	} {
 		if diff := cmp.Diff([][2]string{{"died", "Die"}}, selected(read(t, folder(t, files...)))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -102,13 +104,15 @@ func TestEmptyInputHasNoTriggers(t *testing.T) {
 
 func TestFaultsNameThePlaceAndTheCause(t *testing.T) {
 	for want, files := range map[string][]string{
-		"a.tsv:2: the line has 1 column(s), but":           {"a.tsv", "a\tO\nb\n"},
-		"a.tsv:2: the line has 3 column(s)":                {"a.tsv", "a\tO\nb\tNN\tO\n"},
-		`a.tsv:2: the label "Die" has no prefix`:           {"a.tsv", "a\tB-Die\nb\tDie\n"},
-		"a.tsv:2: this is not UTF-8":                       {"a.tsv", "a\tO\ncaf\xe9\tO\n"},
-		"a.jsonl:3: want one whole JSON object":            {"a.jsonl", "{\"text\": \"a\", \"triggers\": []}\n\n{\"text\": \"cut"},
-		`a.jsonl:1: the record has no "text"`:              {"a.jsonl", `{"body": "a"}`},
-		`a.jsonl:1: the offsets select "é`:                 {"a.jsonl", `{"text": "é died", "triggers": [{"start": 0, "end": 3, "text": "died", "type": "D"}]}`},
+		"a.tsv:2: the line has 1 column(s), but": {"a.tsv", "a\tO\nb\n"},
+		"a.tsv:2: the line has 3 column(s)":      {"a.tsv", "a\tO\nb\tNN\tO\n"},
+		`a.tsv:2: the label "Die" has no prefix`: {"a.tsv", "a\tB-Die\nb\tDie\n"},
+		"a.tsv:2: this is not UTF-8":             {"a.tsv", "a\tO\ncaf\xe9\tO\n"},
+		"a.jsonl:3: want one whole JSON object": {"a.jsonl",
+			"{\"text\": \"a\", \"triggers\": []}\n\n{\"text\": \"cut"},
+		`a.jsonl:1: the record has no "text"`: {"a.jsonl", `{"body": "a"}`},
+		`a.jsonl:1: the offsets select "é`: {"a.jsonl",
+			`{"text": "é died", "triggers": [{"start": 0, "end": 3, "text": "died", "type": "D"}]}`},
 		`a.ann:1: the offsets select "men", not`:           {"a.txt", "men died", "a.ann", "T1\tDie 0 3\tdied\n"},
 		"a.ann: these annotations need the text":           {"a.ann", "T1\tDie 0 3\tdied\n"},
 		"a.tml:2: this is not well-formed XML":             {"a.tml", "<TimeML>\n<TEXT></TimeML>"},
@@ -118,14 +122,18 @@ func TestFaultsNameThePlaceAndTheCause(t *testing.T) {
 		"it has no file that Evoke reads":                  {"a.pdf", ""},
 		"a.json:1: a \"T\" trigger runs from token 1 to 1": {"a.json", `{"sentence": ["a"], "event": [[[1, 1, "T"]]]}`},
 		"this one is nested more than":                     {"a.json", `{"a": ` + strings.Repeat("[", 2000)},
-		"a.json: this could be duee or textee":             {"a.json", `{"text": "a", "event_list": [], "tokens": ["a"], "event_mentions": []}`},
-		`a.json:3: tokens 0 to 1 are "men died", not the trigger's text "died"`: {"a.json", "[\n{\"words\": [], \"golden-event-mentions\": []},\n{\"words\": [\"men\", \"died\"],\n" +
-			`"golden-event-mentions": [{"event_type": "D", "trigger": {"start": 0, "end": 2, "text": "died"}}]}]`},
+		"a.json: this could be duee or textee": {"a.json",
+			`{"text": "a", "event_list": [], "tokens": ["a"], "event_mentions": []}`},
+		`a.json:3: tokens 0 to 1 are "men died", not the trigger's text "died"`: {"a.json",
+			"[\n{\"words\": [], \"golden-event-mentions\": []},\n{\"words\": [\"men\", \"died\"],\n" +
+				`"golden-event-mentions": [{"event_type": "D", "trigger": {"start": 0, "end": 2, "text": "died"}}]}]`},
 		"or one array of them: the array is cut short": {"a.json", "[\n{\"text\": \"a\", \"triggers\": []},"},
-		`a.apf.xml:2: the offsets select "ied"`: {"a.sgm", "<DOC>died</DOC>", "a.apf.xml", "<source_file><event TYPE='Life'><event_mention>\n" +
-			"<anchor><charseq START='1' END='3'>died</charseq></anchor></event_mention></event></source_file>"},
-		"a.tbf:1: this document has no #EndOfDocument":   {"a.tbf", "#BeginOfDocument b\n"},
-		"a.tbf:2: want a system, a document":             {"a.tbf", "#BeginOfDocument b\nsys\tb\tE1\tt1,t2\tdied\tDie\tActual\n"},
+		`a.apf.xml:2: the offsets select "ied"`: {"a.sgm", "<DOC>died</DOC>", "a.apf.xml",
+			"<source_file><event TYPE='Life'><event_mention>\n" +
+				"<anchor><charseq START='1' END='3'>died</charseq></anchor></event_mention></event></source_file>"},
+		"a.tbf:1: this document has no #EndOfDocument": {"a.tbf", "#BeginOfDocument b\n"},
+		"a.tbf:2: want a system, a document": {"a.tbf",
+			"#BeginOfDocument b\nsys\tb\tE1\tt1,t2\tdied\tDie\tActual\n"},
 		`a.csv:1: no column is headed "text"`:            {"a.csv", "id,body\n1,Two men died.\n"},
 		"a.csv: this is a table of texts with no labels": {"a.csv", "id,text\n1,Two men died.\n"},
 		"a.conllu: this is CoNLL-U with no labels":       {"a.conllu", ""},
@@ -134,7 +142,8 @@ func TestFaultsNameThePlaceAndTheCause(t *testing.T) {
 		"a.jsonl.gz: this is not a gzip file":            {"a.jsonl.gz", "{}"},
 		"a.xml:1: the root element is <Body>":            {"a.xml", "<Body/>"},
 	} {
-		if _, err := Read(t.Context(), Options{Labelled: true}, folder(t, files...)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Read(t.Context(), Options{Labelled: true}, folder(t, files...))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got: %v", want, err)
 		}
 	}
@@ -143,7 +152,8 @@ func TestFaultsNameThePlaceAndTheCause(t *testing.T) {
 func TestAMissingFileIsNamedBeforeAnyIsRead(t *testing.T) {
 	dir := folder(t, "train.tsv", "a\tO\n")
 	for _, err := range Documents(t.Context(), Options{}, dir, filepath.Join(dir, "trian.tsv")) {
-		if err == nil || !strings.Contains(err.Error(), `trian.tsv: no such file or folder; did you mean "train.tsv"?`) {
+		if err == nil || !strings.Contains(err.Error(),
+			`trian.tsv: no such file or folder; did you mean "train.tsv"?`) {
 			t.Fatalf("got %v", err)
 		}
 		return

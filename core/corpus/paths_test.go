@@ -43,8 +43,10 @@ func packed(text string) string {
 
 func TestGlobsGzipAndLists(t *testing.T) {
 	many := `{"id": "j1", "text": ""}` + "\n" + `{"id": 2, "text": ""}`
-	t.Chdir(folder(t, "c/a.tsv", "a\tO\n", "c/x/NYT_1.0047.TSV.gz", packed("b\tO\n"), "c/x/many.jsonl", many, "c/x/a@b.txt", "", "broken/z.tsv", "a\nb\tO",
-		"broken/a.tsv", "a\tO", "files.ids", "\ufeffx/NYT_1.0047\r\n\r\n# a note\r\na.tsv\r\n", "some.ids", "2\na", "wrong.ids", "a\nj3", "a.ids", "a"))
+	t.Chdir(folder(t, "c/a.tsv", "a\tO\n", "c/x/NYT_1.0047.TSV.gz", packed("b\tO\n"), "c/x/many.jsonl", many,
+		"c/x/a@b.txt", "", "broken/z.tsv", "a\nb\tO",
+		"broken/a.tsv", "a\tO", "files.ids", "\ufeffx/NYT_1.0047\r\n\r\n# a note\r\na.tsv\r\n", "some.ids", "2\na",
+		"wrong.ids", "a\nj3", "a.ids", "a"))
 	for path, want := range map[string]string{
 		"c": "a NYT_1.0047 a@b j1 2", "c/*.tsv": "a", "c/**/*.jsonl": "j1 2", "c/x/a@b.txt": "a@b",
 		"c@files.ids": "a NYT_1.0047", "c@some.ids": "a 2", "broken@a.ids": "a",
@@ -54,7 +56,8 @@ func TestGlobsGzipAndLists(t *testing.T) {
 		}
 	}
 	for path, want := range map[string]string{
-		"c@wrong.ids": `wrong.ids:2: no document has the id "j3"`, "c@no.ids": "no.ids: no such file", ".@a.ids": `"a" is both in`, "c/*.ann": "no such file",
+		"c@wrong.ids": `wrong.ids:2: no document has the id "j3"`, "c@no.ids": "no.ids: no such file",
+		".@a.ids": `"a" is both in`, "c/*.ann": "no such file",
 	} {
 		if _, err := Read(t.Context(), Options{}, path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: want %q, got: %v", path, want, err)
@@ -64,18 +67,24 @@ func TestGlobsGzipAndLists(t *testing.T) {
 
 func TestAGzipFileThatIsCutShort(t *testing.T) {
 	whole := packed(strings.Repeat("died\tB-Die\n", 1000))
-	if _, err := Read(t.Context(), Options{}, folder(t, "a.tsv.gz", whole[:len(whole)-9])); err == nil || !strings.Contains(err.Error(), "cut short") {
+	_, err := Read(t.Context(), Options{}, folder(t, "a.tsv.gz", whole[:len(whole)-9]))
+	if err == nil || !strings.Contains(err.Error(), "cut short") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestCorporaAsTheLDCLaysThemOut(t *testing.T) {
-	apf, sgm, source := hard(t, "ace/NEWS_001.apf.xml"), hard(t, "ace/NEWS_001.sgm"), hard(t, "ere/post1.txt")
+	apf := hard(t, "ace/NEWS_001.apf.xml")
+	sgm := hard(t, "ace/NEWS_001.sgm")
+	source := hard(t, "ere/post1.txt")
 	for want, files := range map[string][]string{
-		"A.0250": {"nw/adj/A.0250.apf.xml", "", "nw/fp1/A.0250.apf.xml", "", "nw/timex2norm/A.0250.apf.xml", apf, "nw/timex2norm/A.0250.sgm", sgm,
+		"A.0250": {"nw/adj/A.0250.apf.xml", "", "nw/fp1/A.0250.apf.xml", "", "nw/timex2norm/A.0250.apf.xml", apf,
+			"nw/timex2norm/A.0250.sgm", sgm,
 			"nw/timex2norm/A.0250.ag.xml", "<AGSet/>", "nw/timex2norm/A.0250.tab", ""},
-		"post1_0-110": {"data/ere/df/post1_0-110.rich_ere.xml", hard(t, "ere/post1.rich_ere.xml"), "data/source/df/post1.mpdf.xml", source},
-		"post1":       {"data/gold/all.tbf", strings.NewReplacer("\t", " ", "\n", "\r\n").Replace(hard(t, "tbf/gold.tbf")), "data/source/post1.xml", source},
+		"post1_0-110": {"data/ere/df/post1_0-110.rich_ere.xml", hard(t, "ere/post1.rich_ere.xml"),
+			"data/source/df/post1.mpdf.xml", source},
+		"post1": {"data/gold/all.tbf", strings.NewReplacer("\t", " ", "\n",
+			"\r\n").Replace(hard(t, "tbf/gold.tbf")), "data/source/post1.xml", source},
 	} {
 		docs, err := Read(t.Context(), Options{Labelled: true}, folder(t, files...))
 		if err != nil || ids(docs) != want || len(docs[0].Triggers) < 3 {
@@ -94,8 +103,10 @@ func TestCorporaAsTheLDCLaysThemOut(t *testing.T) {
 func TestSkippedMismatchesAreReported(t *testing.T) {
 	var said []string
 	ctx := core.WithListener(t.Context(), func(notice string) { said = append(said, notice) })
-	docs, err := Read(ctx, Options{SkipMismatches: true}, folder(t, "a.txt", "men died", "a.a2", "T1\tDie 0 3\tdied\nT2\tDie 4 8\tdied\nE1\tDie:T1\nE2\tDie:T2"))
-	if err != nil || len(selected(docs)) != 1 || len(said) != 1 || !strings.Contains(said[0], `a.a2:1: the offsets select "men"`) {
+	docs, err := Read(ctx, Options{SkipMismatches: true},
+		folder(t, "a.txt", "men died", "a.a2", "T1\tDie 0 3\tdied\nT2\tDie 4 8\tdied\nE1\tDie:T1\nE2\tDie:T2"))
+	if err != nil || len(selected(docs)) != 1 || len(said) != 1 ||
+		!strings.Contains(said[0], `a.a2:1: the offsets select "men"`) {
 		t.Errorf("got %v, %v; said %q", docs, err, said)
 	}
 }
@@ -116,18 +127,21 @@ func TestTextsInTables(t *testing.T) {
 	if err != nil || docs[0].Text != "y" || string(docs[0].Extra["text_1"]) != `"x"` {
 		t.Errorf("got %v, %v", docs, err)
 	}
-	if _, err := Read(t.Context(), Options{}, folder(t, "a.csv", "text\nfine\nYes, he died.\n")); err == nil || !strings.Contains(err.Error(), "a.csv:3: the row has 2 cells") {
+	_, err = Read(t.Context(), Options{}, folder(t, "a.csv", "text\nfine\nYes, he died.\n"))
+	if err == nil || !strings.Contains(err.Error(), "a.csv:3: the row has 2 cells") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestCoNLLUKeepsItsSpacing(t *testing.T) {
 	var text strings.Builder
-	for _, word := range []string{"1-2 Don't _", "1 Do _", "2 n't _", "3-4 du _", "3 de _", "4 le _", "4.1 go _", "5 go SpaceAfter=No", "6 ! _"} {
+	for _, word := range []string{"1-2 Don't _", "1 Do _", "2 n't _", "3-4 du _", "3 de _", "4 le _", "4.1 go _",
+		"5 go SpaceAfter=No", "6 ! _"} {
 		f := strings.Fields(word)
 		fmt.Fprintf(&text, "%s\t%s\t_\t_\t_\t_\t_\t_\t_\t%s\n", f[0], f[1], f[2])
 	}
-	if d := read(t, folder(t, "a.conllu", "# newdoc id = d1\n"+text.String()))[0]; d.ID != "d1" || d.Text != "Don't de le go!" || len(d.Words[0]) != 6 {
+	d := read(t, folder(t, "a.conllu", "# newdoc id = d1\n"+text.String()))[0]
+	if d.ID != "d1" || d.Text != "Don't de le go!" || len(d.Words[0]) != 6 {
 		t.Errorf("got %+v", d)
 	}
 }
@@ -135,10 +149,12 @@ func TestCoNLLUKeepsItsSpacing(t *testing.T) {
 // A document must come out before the input has ended, or memory would grow with it.
 func TestFilesOfManyDocumentsAreStreamed(t *testing.T) {
 	for head, next := range map[string]string{
-		"": `{"text": "a"}` + "\n", "[\n": `{"text": "a"},` + "\n", "id,text\n": "1,a\n", "\n": "-DOCSTART-\tO\n\na\tO\nb\tEVENT\n",
+		"": `{"text": "a"}` + "\n", "[\n": `{"text": "a"},` + "\n", "id,text\n": "1,a\n",
+		"\n": "-DOCSTART-\tO\n\na\tO\nb\tEVENT\n",
 	} {
 		endless := &repeater{text: next}
-		for _, err := range Documents(t.Context(), Options{Stdin: io.MultiReader(strings.NewReader(head), endless)}, Stdin) {
+		for _, err := range Documents(t.Context(), Options{Stdin: io.MultiReader(strings.NewReader(head), endless)},
+			Stdin) {
 			if err != nil || endless.times > 1000 {
 				t.Errorf("%q: %v after %d records", next, err, endless.times)
 			}
@@ -169,7 +185,8 @@ func ExampleFormat() {
 			}
 			start := len([]rune(parts[0]))
 			trigger := core.Trigger{Start: start, End: start + len([]rune(parts[1])), Type: "EVENT"}
-			return in.Emit(core.Document{ID: fmt.Sprint(number), Text: strings.Join(parts, ""), Triggers: []core.Trigger{trigger}})
+			return in.Emit(core.Document{ID: fmt.Sprint(number), Text: strings.Join(parts, ""),
+				Triggers: []core.Trigger{trigger}})
 		})
 	}}
 	options := Options{Formats: []*Format{starred}, Format: "starred", Stdin: strings.NewReader("Two men *died*.")}

@@ -35,7 +35,8 @@ func WordList(path string) (list []ListedWord, err error) {
 		return nil, err
 	}
 	defer file.Close()
-	t := file.FindTable(scan.TitleRows, func(t *scan.Table) bool { return min(t.Column("word"), t.Column("type")) >= 0 })
+	isList := func(t *scan.Table) bool { return min(t.Column("word"), t.Column("type")) >= 0 }
+	t := file.FindTable(scan.TitleRows, isList)
 	if t == nil {
 		return nil, cmp.Or(file.Err(), file.Faultf(1, "a word list starts with a header such as: word,type,count"))
 	}

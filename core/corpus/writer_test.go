@@ -23,7 +23,8 @@ import (
 )
 
 var awkward = []string{
-	"died", "O", "B-X", "é", "东", "🔥", "=1+1", "'", `"`, "#", "<b>", "&amp;", ",", ". A", " ", " ", " ", "\n", "\r\n", "\n\n", "\t", "\u00a0", "\ufeff", "\u2028", "text", "-",
+	"died", "O", "B-X", "é", "东", "🔥", "=1+1", "'", `"`, "#", "<b>", "&amp;", ",", ". A", " ", " ", " ", "\n", "\r\n",
+	"\n\n", "\t", "\u00a0", "\ufeff", "\u2028", "text", "-",
 }
 
 func randomDocuments(t *rapid.T) []core.Document {
@@ -37,8 +38,10 @@ func randomDocuments(t *rapid.T) []core.Document {
 			first := rapid.IntRange(0, len(words)-1).Draw(t, "first")
 			last := words[min(len(words)-1, first+rapid.IntRange(0, 2).Draw(t, "more"))]
 			d.Triggers = append(d.Triggers, core.Trigger{
-				Start: words[first].Start, End: max(words[first].Start+1, last.End-rapid.SampledFrom([]int{0, 0, 0, 1}).Draw(t, "short")),
-				Type: rapid.SampledFrom([]string{"Die", "I_STATE", "B-X", "Life:Be-Born", "=cmd", "O", `"é",`}).Draw(t, "type"),
+				Start: words[first].Start, End: max(words[first].Start+1,
+					last.End-rapid.SampledFrom([]int{0, 0, 0, 1}).Draw(t, "short")),
+				Type: rapid.SampledFrom([]string{"Die", "I_STATE", "B-X", "Life:Be-Born", "=cmd", "O", `"é",`}).Draw(t,
+					"type"),
 			})
 		}
 		d.Tidy()
@@ -48,7 +51,8 @@ func randomDocuments(t *rapid.T) []core.Document {
 
 // write returns the path of what was written, and what the writer said.
 func write(dir, format string, docs []core.Document) (path string, said []string, err error) {
-	path = filepath.Join(dir, "out"+map[string]string{"jsonl": ".jsonl.gz", "columns": ".conll", "csv": ".csv", "tbf": ".tbf", "textee": ".json",
+	path = filepath.Join(dir, "out"+map[string]string{"jsonl": ".jsonl.gz", "columns": ".conll", "csv": ".csv",
+		"tbf": ".tbf", "textee": ".json",
 		"doccano": ".jsonl", "prodigy": ".jsonl", "label-studio": ".json", "huggingface": ".jsonl"}[format])
 	w, err := NewWriter(format, path, nil)
 	if err != nil {
@@ -57,7 +61,8 @@ func write(dir, format string, docs []core.Document) (path string, said []string
 	for _, d := range docs {
 		err = errors.Join(err, w.Write(d))
 	}
-	err = errors.Join(err, w.Close(core.WithListener(context.Background(), func(notice string) { said = append(said, notice) })))
+	ctx := core.WithListener(context.Background(), func(notice string) { said = append(said, notice) })
+	err = errors.Join(err, w.Close(ctx))
 	return path, said, err
 }
 
@@ -93,7 +98,9 @@ func TestWritingThenReadingKeepsAllThatIsNotReportedLost(t *testing.T) {
 				if format == "csv" {
 					docs = slices.DeleteFunc(docs, func(d core.Document) bool { return len(d.Triggers) == 0 })
 				}
-				if diff := cmp.Diff(docs, back, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(core.Document{}, "Words", "Extra")); diff != "" {
+				diff := cmp.Diff(docs, back, cmpopts.EquateEmpty(),
+					cmpopts.IgnoreFields(core.Document{}, "Words", "Extra"))
+				if diff != "" {
 					t.Fatal(diff)
 				}
 			})
@@ -116,7 +123,8 @@ func checkByWords(t *rapid.T, docs, back []core.Document, said []string) {
 				words = append(words, s.Tokens...)
 			}
 			for _, x := range d.Triggers {
-				first, last := slices.IndexFunc(words, func(w core.Token) bool { return w.Start == x.Start }), slices.IndexFunc(words, func(w core.Token) bool { return w.End == x.End })
+				first := slices.IndexFunc(words, func(w core.Token) bool { return w.Start == x.Start })
+				last := slices.IndexFunc(words, func(w core.Token) bool { return w.End == x.End })
 				triggers = append(triggers, fmt.Sprint(len(sentences), first, last, x.Type))
 			}
 		}
@@ -130,7 +138,8 @@ func checkByWords(t *rapid.T, docs, back []core.Document, said []string) {
 			lost, _ = strconv.Atoi(notice[strings.LastIndex(notice, " ")+1:])
 		}
 	}
-	if !cmp.Equal(sentences, gotSentences) || len(gotTriggers)+lost != len(triggers) || slices.ContainsFunc(gotTriggers, func(x string) bool { return !slices.Contains(triggers, x) }) {
+	invented := slices.ContainsFunc(gotTriggers, func(x string) bool { return !slices.Contains(triggers, x) })
+	if !cmp.Equal(sentences, gotSentences) || len(gotTriggers)+lost != len(triggers) || invented {
 		t.Fatalf("%q with %q came back as %q with %q; said %q", sentences, triggers, gotSentences, gotTriggers, said)
 	}
 }
@@ -147,14 +156,17 @@ func TestJSONLKeepsEverything(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	d := core.Document{ID: "../=x", Text: "=1+1", Triggers: []core.Trigger{{End: 4, Text: "=1+1", Type: "@a b", Score: 0.5}}}
+	d := core.Document{ID: "../=x", Text: "=1+1", Triggers: []core.Trigger{{End: 4, Text: "=1+1", Type: "@a b",
+		Score: 0.5}}}
 	path, _, err := write(t.TempDir(), "csv", []core.Document{d})
-	if got, _ := os.ReadFile(path); err != nil || string(got) != "id,start,end,text,type,score,sentence\n"+"../=x,0,4,'=1+1,'@a b,0.5,'=1+1\n" {
+	got, _ := os.ReadFile(path)
+	if err != nil || string(got) != "id,start,end,text,type,score,sentence\n"+"../=x,0,4,'=1+1,'@a b,0.5,'=1+1\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	path, said, err := write(t.TempDir(), "brat", []core.Document{d, d})
-	if got := strings.Join(scan.NamesIn(path), " "); err != nil || got != "_._=x-2.ann _._=x-2.txt _._=x.ann _._=x.txt" || len(said) != 3 {
-		t.Errorf("got %s, %v; said %q", got, err, said)
+	names := strings.Join(scan.NamesIn(path), " ")
+	if err != nil || names != "_._=x-2.ann _._=x-2.txt _._=x.ann _._=x.txt" || len(said) != 3 {
+		t.Errorf("got %s, %v; said %q", names, err, said)
 	}
 	if _, _, err := write(filepath.Dir(path), "brat", nil); err == nil {
 		t.Error("it wrote into a folder that is not empty")

@@ -29,11 +29,14 @@ func TestAlign(t *testing.T) {
 		want      Counts
 		failure   string
 	}{
-		"tokens in one document": {[]core.Document{marked("x", "Él *died* .\nThey *opened fire* , *then* left .")}, Counts{3, 3, 2}, ""},
-		"another order":          {[]core.Document{gold[1], marked("a", "*Él* died .")}, Counts{3, 3, 2}, ""},
-		"a document missing":     {[]core.Document{gold[1]}, Counts{3, 2, 2}, ""},
-		"another text":           {[]core.Document{marked("b", "They opened fires")}, Counts{}, `document "b": the gold text has "pened\nfire, then left."`},
-		"an unknown id":          {[]core.Document{marked("c", "Él died")}, Counts{}, `no gold document has the id "c"`},
+		"tokens in one document": {[]core.Document{marked("x", "Él *died* .\nThey *opened fire* , *then* left .")},
+			Counts{3, 3, 2}, ""},
+		"another order":      {[]core.Document{gold[1], marked("a", "*Él* died .")}, Counts{3, 3, 2}, ""},
+		"a document missing": {[]core.Document{gold[1]}, Counts{3, 2, 2}, ""},
+		"another text": {[]core.Document{marked("b", "They opened fires")}, Counts{},
+			`document "b": the gold text has "pened\nfire, then left."`},
+		"an unknown id": {[]core.Document{marked("c", "Él died")}, Counts{},
+			`no gold document has the id "c"`},
 	} {
 		aligned, err := Align(t.Context(), gold, c.predicted)
 		if c.failure != "" {

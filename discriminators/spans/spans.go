@@ -70,7 +70,8 @@ func (d *spans) begin(ctx context.Context, setting core.Setting, training []core
 	d.scorer = learn.Scorer{LayerNorm: d.LayerNorm, ZeroUnknown: true}
 	return d.Begin(ctx, setting, func() {
 		d.scorer.AddTo(&d.Weights, d.shape.Inputs, d.shape.columns())
-		d.bias = d.Add("bias", learn.Plain, torch.FromFloats(d.shape.logOdds(training), d.shape.MaxWords, d.shape.Types))
+		odds := torch.FromFloats(d.shape.logOdds(training), d.shape.MaxWords, d.shape.Types)
+		d.bias = d.Add("bias", learn.Plain, odds)
 	})
 }
 
@@ -149,7 +150,8 @@ func (d *spans) FindSpans(_ context.Context, batch *core.Batch, blocks []*core.B
 	return found, err
 }
 
-// withPriorsInColumns gives each prior the scorer's columns. A candidate's first and last word each bring half of theirs.
+// withPriorsInColumns gives each prior the scorer's columns.
+// A candidate's first and last word each bring half of theirs.
 func (s shape) withPriorsInColumns(blocks []*core.Block) []*core.Block {
 	blocks = slices.Clone(blocks)
 	for i, b := range blocks {

@@ -56,15 +56,23 @@ func (p Plugin) Install() string {
 }
 
 func (p Plugin) check(h *host.Host) (err error) {
-	for flag, choice := range map[string][]string{"--kind": {p.Kind, "semantic", "statistical", "discriminator"}, "--lang": {p.Language, "go", "python"}} {
+	choices := map[string][]string{ // the value, and then the valid ones
+		"--kind": {p.Kind, "semantic", "statistical", "discriminator"},
+		"--lang": {p.Language, "go", "python"},
+	}
+	for flag, choice := range choices {
 		if !slices.Contains(choice[1:], choice[0]) {
-			err = errors.Join(err, fmt.Errorf("%s is one of %s%s", flag, strings.Join(choice[1:], ", "), core.Suggest(choice[0], choice[1:])))
+			valid := strings.Join(choice[1:], ", ")
+			err = errors.Join(err, fmt.Errorf("%s is one of %s%s", flag, valid, core.Suggest(choice[0], choice[1:])))
 		}
 	}
 	if !pipeline.ValidName(p.Name) || strings.TrimRight(p.Name, "-_") != p.Name {
-		return errors.Join(err, fmt.Errorf("%q cannot name a plugin: a name starts with a letter, ends with a letter or a digit, and between them may also have - and _", p.Name))
+		return errors.Join(err, fmt.Errorf("%q cannot name a plugin: a name starts with a letter, "+
+			"ends with a letter or a digit, and between them may also have - and _", p.Name))
 	}
-	if path, failure := h.Executable(p.Name); failure == nil && path == "" || slices.Contains(pipeline.FixedNames(), strings.ToLower(p.Name)) {
+	path, failure := h.Executable(p.Name)
+	isLinked := failure == nil && path == ""
+	if isLinked || slices.Contains(pipeline.FixedNames(), strings.ToLower(p.Name)) {
 		return errors.Join(err, fmt.Errorf("%q is the name of something built in; choose another", p.Name))
 	}
 	return err
@@ -98,7 +106,10 @@ func Write(h *host.Host, p Plugin, sdk fs.FS) (string, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		target := filepath.Join(p.Dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o777), os.WriteFile(target, files[name], 0o666)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+			return "", err
+		}
+		if err := os.WriteFile(target, files[name], 0o666); err != nil {
 			return "", err
 		}
 	}
@@ -109,25 +120,31 @@ func (p Plugin) files(sdk fs.FS) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	err := fs.WalkDir(sdk, ".", func(name string, entry fs.DirEntry, err error) error {
 		own, python := strings.CutPrefix(name, "sdk/python/")
-		if err == nil && !entry.IsDir() && !strings.HasSuffix(name, "_test.go") && (python == (p.Language == "python") || name == "LICENSE") {
+		wanted := python == (p.Language == "python") || name == "LICENSE"
+		if err == nil && wanted && !entry.IsDir() && !strings.HasSuffix(name, "_test.go") {
 			files[path.Join(sdkFolder, own)], err = fs.ReadFile(sdk, name)
 		}
 		return err
 	})
 	sources := map[string]string{"README.md": "README.md", "pipeline.toml": "pipeline.toml"}
 	if p.Language == "go" {
-		sources["main.go"], sources["main_test.go"], files["go.sum"] = "go/"+p.Kind, "go/test", files[sdkFolder+"/go.sum"]
+		sources["main.go"] = "go/" + p.Kind
+		sources["main_test.go"] = "go/test"
+		files["go.sum"] = files[sdkFolder+"/go.sum"]
 		files[".gitignore"] = []byte("/" + host.ExecutablePrefix + p.Name + "\n/model/\n")
 		if err == nil {
 			files["go.mod"], err = p.goMod(files[sdkFolder+"/go.mod"])
 		}
 	} else {
-		sources[p.Module()+".py"], sources["test_plugin.py"], sources["pyproject.toml"] = "python/"+p.Kind, "python/test", "python/pyproject.toml"
+		sources[p.Module()+".py"] = "python/" + p.Kind
+		sources["test_plugin.py"] = "python/test"
+		sources["pyproject.toml"] = "python/pyproject.toml"
 		files[".gitignore"] = []byte("__pycache__/\n*.egg-info/\nbuild/\n/model/\n")
 	}
 	for name, source := range sources {
 		var text bytes.Buffer
-		err = errors.Join(err, template.Must(template.ParseFS(templates, "templates/"+source+".tmpl")).Execute(&text, p))
+		parsed := template.Must(template.ParseFS(templates, "templates/"+source+".tmpl"))
+		err = errors.Join(err, parsed.Execute(&text, p))
 		files[name] = text.Bytes()
 	}
 	return files, err
@@ -145,7 +162,11 @@ func (p Plugin) goMod(evokes []byte) ([]byte, error) {
 		required = append(required, &modfile.Require{Mod: r.Mod, Indirect: true})
 	}
 	own := &modfile.File{}
-	err = errors.Join(own.AddModuleStmt(host.ExecutablePrefix+p.Name), own.AddGoStmt(f.Go.Version), own.AddReplace(module, "", "./"+sdkFolder, ""))
+	err = errors.Join(
+		own.AddModuleStmt(host.ExecutablePrefix+p.Name),
+		own.AddGoStmt(f.Go.Version),
+		own.AddReplace(module, "", "./"+sdkFolder, ""),
+	)
 	own.SetRequireSeparateIndirect(required)
 	own.Cleanup()
 	return modfile.Format(own.Syntax), err

@@ -81,7 +81,7 @@ func (s *server) explain(w http.ResponseWriter, r *http.Request) error {
 		if err := r.Context().Err(); err != nil {
 			return err
 		}
-		return s.keeper.use(func(model *host.Model) (err error) {
+		return s.supervisor.use(func(model *host.Model) (err error) {
 			words, err = model.Explain(context.WithoutCancel(r.Context()), docs[0], focus)
 			return err
 		})
@@ -106,19 +106,19 @@ func parseFocus(query url.Values) (host.Focus, error) {
 
 func (s *server) describe(w http.ResponseWriter, _ *http.Request) error {
 	var types core.Types
-	err := s.keeper.use(func(model *host.Model) error {
+	err := s.supervisor.use(func(model *host.Model) error {
 		types = model.Types()
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return s.answer(w, map[string]any{"id": s.keeper.id, "types": types})
+	return s.answer(w, map[string]any{"id": s.supervisor.id, "types": types})
 }
 
 // health says ok only if a request to tag would be taken now.
 func (s *server) health(w http.ResponseWriter, _ *http.Request) error {
-	if err := s.keeper.use((*host.Model).Err); err != nil {
+	if err := s.supervisor.use((*host.Model).Err); err != nil {
 		return err
 	}
 	if len(s.admitted) == cap(s.admitted) {

@@ -86,7 +86,7 @@ func (s *server) run(ctx context.Context, batch []*job) {
 		docs = append(docs, j.docs...)
 	}
 	s.metrics.batches.Observe(float64(len(docs)))
-	err := s.keeper.use(func(model *host.Model) (err error) {
+	err := s.supervisor.use(func(model *host.Model) (err error) {
 		docs, err = model.Tag(ctx, docs...)
 		return err
 	})

@@ -50,7 +50,7 @@ func (s *server) guard(next http.Handler, loopback bool) http.Handler {
 		if origins.Check(r) != nil {
 			return refuse(http.StatusForbidden, "pages of other sites may not call this server")
 		}
-		w.Header().Set(modelHeader, s.keeper.id)
+		w.Header().Set(modelHeader, s.supervisor.id)
 		next.ServeHTTP(w, r)
 		return nil
 	})

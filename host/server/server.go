@@ -28,7 +28,7 @@ var Defaults = Options{MaxBody: 4 << 20, Queue: 256}
 
 type server struct {
 	Options
-	keeper     *keeper
+	supervisor *supervisor
 	transfers  *transfers
 	admitted   chan struct{} // holds a token for each request in the queue
 	jobs       chan *job
@@ -50,14 +50,14 @@ func Serve(ctx context.Context, h *host.Host, model string, listener net.Listene
 		jobs:      make(chan *job, options.Queue),
 	}
 	s.metrics = newMetrics(func() int { return len(s.admitted) }, s.transfers.count)
-	s.keeper, err = newKeeper(ctx, h, model, s.metrics.restarts.Inc)
+	s.supervisor, err = newSupervisor(ctx, h, model, s.metrics.restarts.Inc)
 	if err != nil {
 		return err
 	}
 	// The work outlasts ctx, until the last request has its answer.
 	working, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var workers sync.WaitGroup
-	workers.Go(func() { s.keeper.watch(working) })
+	workers.Go(func() { s.supervisor.watch(working) })
 	for range batchers {
 		workers.Go(func() { s.work(working) })
 	}
@@ -80,7 +80,7 @@ func Serve(ctx context.Context, h *host.Host, model string, listener net.Listene
 	err = errors.Join(err, web.Shutdown(working))
 	stop()
 	workers.Wait()
-	return errors.Join(err, s.keeper.close())
+	return errors.Join(err, s.supervisor.close())
 }
 
 // logError says what went wrong, and when.

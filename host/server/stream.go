@@ -66,7 +66,7 @@ func (s *server) passages(w http.ResponseWriter, r *http.Request) error {
 	text := []rune(doc.Text)
 	var passages []passage
 	var types core.Types
-	err = s.keeper.use(func(model *host.Model) error {
+	err = s.supervisor.use(func(model *host.Model) error {
 		passages = cutPassages(text, model.Sentences(doc))
 		types = model.Types()
 		return nil

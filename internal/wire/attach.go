@@ -28,7 +28,8 @@ func Attached() (map[string]string, error) {
 	for _, entry := range filepath.SplitList(os.Getenv(AttachVariable)) {
 		name, socket, ok := strings.Cut(entry, "=")
 		if !ok {
-			return nil, fmt.Errorf("%s has %q; want NAME=SOCKET, as the plugin prints when it is run with --debug", AttachVariable, entry)
+			return nil, fmt.Errorf("%s has %q; want NAME=SOCKET, as the plugin prints when it is run with --debug",
+				AttachVariable, entry)
 		}
 		sockets[name] = socket
 	}
@@ -40,14 +41,17 @@ func Attached() (map[string]string, error) {
 func Attach(socket string) (*Process, error) {
 	probe, err := net.Dial("unix", socket)
 	if err != nil {
-		return nil, fmt.Errorf("nothing answers at %s; run the plugin with --debug, or unset %s", socket, AttachVariable)
+		return nil, fmt.Errorf("nothing answers at %s; run the plugin with --debug, or unset %s", socket,
+			AttachVariable)
 	}
 	_ = probe.Close()
 	p := &Process{lock: flock.New(socket + ".lock")}
 	if free, err := p.lock.TryLock(); err != nil || !free {
-		return nil, errors.Join(errors.New("it is attached, and so serves only one component of one command at a time"), err)
+		const busy = "it is attached, and so serves only one component of one command at a time"
+		return nil, errors.Join(errors.New(busy), err)
 	}
-	p.conn, err = grpc.NewClient("unix:"+socket, append(dialOptions(), grpc.WithTransportCredentials(insecure.NewCredentials()),
+	p.conn, err = grpc.NewClient("unix:"+socket, append(dialOptions(),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessage), grpc.MaxCallSendMsgSize(maxMessage)))...)
 	if err != nil {
 		return nil, errors.Join(err, p.lock.Unlock())
@@ -72,6 +76,7 @@ func ServeAlone(p core.Plugin, dir string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, g.Stop)
-	fmt.Fprintf(os.Stderr, "%s is waiting. In the shell where you run evoke:\n  export %s='%s=%s'\n", name, AttachVariable, name, socket)
+	fmt.Fprintf(os.Stderr, "%s is waiting. In the shell where you run evoke:\n  export %s='%s=%s'\n", name,
+		AttachVariable, name, socket)
 	return g.Serve(listener)
 }

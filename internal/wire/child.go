@@ -31,7 +31,9 @@ func (c *child) Start(context.Context) (err error) {
 		}
 		defer outs[i].Close()
 	}
-	c.cmd.Stdout, c.cmd.Stderr, c.cmd.SysProcAttr = outs[0], outs[1], &syscall.SysProcAttr{Setpgid: true}
+	c.cmd.Stdout = outs[0]
+	c.cmd.Stderr = outs[1]
+	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := c.cmd.Start(); err != nil {
 		return err
 	}
@@ -77,7 +79,8 @@ func (c *child) ID() string {
 // PluginToHost refuses an address that other users of the machine could reach.
 func (c *child) PluginToHost(network, address string) (string, string, error) {
 	if network != "unix" || filepath.Dir(address) != filepath.Clean(c.sockets) {
-		return "", "", fmt.Errorf("it listens at %s %s; a plugin must use a Unix socket in the folder that PLUGIN_UNIX_SOCKET_DIR names", network, address)
+		return "", "", fmt.Errorf("it listens at %s %s; "+
+			"a plugin must use a Unix socket in the folder that PLUGIN_UNIX_SOCKET_DIR names", network, address)
 	}
 	return network, address, nil
 }

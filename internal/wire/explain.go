@@ -38,7 +38,9 @@ func (p *Process) receiveJSON(ctx context.Context, out *pb.Json, err error, valu
 }
 
 // Explain implements [core.Explainer].
-func (p *Process) Explain(ctx context.Context, batch *core.Batch, blocks []*core.Block, words []int) ([]core.Explanation, error) {
+func (p *Process) Explain(
+	ctx context.Context, batch *core.Batch, blocks []*core.Block, words []int,
+) ([]core.Explanation, error) {
 	var explanations []core.Explanation
 	in := p.region.sendFeatures(batch, blocks)
 	in.Words = numbers[int32](words)
@@ -50,7 +52,8 @@ func (p *Process) Explain(ctx context.Context, batch *core.Batch, blocks []*core
 func (s *server) Explain(ctx context.Context, in *pb.Features) (*pb.Json, error) {
 	var explanations []core.Explanation
 	err := as(s, func(c core.Explainer) (err error) {
-		explanations, err = c.Explain(ctx, s.region.receiveBatch(in.Batch), s.region.receiveBlocks(in.Blocks), numbers[int](in.Words))
+		batch := s.region.receiveBatch(in.Batch)
+		explanations, err = c.Explain(ctx, batch, s.region.receiveBlocks(in.Blocks), numbers[int](in.Words))
 		return err
 	})
 	return sendJSON(explanations, err)

@@ -10,7 +10,11 @@ import (
 	"github.com/evoke-nlp/evoke/internal/wire/pb"
 )
 
-var handshake = plugin.HandshakeConfig{ProtocolVersion: 1, MagicCookieKey: "EVOKE_PLUGIN", MagicCookieValue: "event-detection"}
+var handshake = plugin.HandshakeConfig{
+	ProtocolVersion:  1,
+	MagicCookieKey:   "EVOKE_PLUGIN",
+	MagicCookieValue: "event-detection",
+}
 
 const (
 	serviceName = "component"

@@ -81,7 +81,10 @@ func Start(ctx context.Context, command []string) (_ *Process, err error) {
 		SyncStdout:   &p.output,
 		SyncStderr:   &p.output,
 		GRPCDialOptions: append(dialOptions(), grpc.WithUnaryInterceptor(
-			func(ctx context.Context, method string, in, out any, conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption) error {
+			func(
+				ctx context.Context, method string, in, out any,
+				conn *grpc.ClientConn, call grpc.UnaryInvoker, options ...grpc.CallOption,
+			) error {
 				defer p.watch(true)()
 				return call(ctx, method, in, out, conn, options...)
 			})),
@@ -139,10 +142,12 @@ func (p *Process) explainStart(ctx context.Context, err error) error {
 	case p.hung.Load() != nil:
 		return p.Err()
 	case version != nil:
-		return fmt.Errorf("it speaks version %s of the plugin protocol, and this Evoke speaks version %d; build it with this Evoke's SDK, or use the Evoke that it was made for",
+		return fmt.Errorf("it speaks version %s of the plugin protocol, and this Evoke speaks version %d; "+
+			"build it with this Evoke's SDK, or use the Evoke that it was made for",
 			version[1], handshake.ProtocolVersion)
 	case stray && printed != "":
-		return fmt.Errorf("it printed %q before its handshake; until it serves, a plugin must write to standard error only%s", printed, &p.output)
+		return fmt.Errorf("it printed %q before its handshake; until it serves, "+
+			"a plugin must write to standard error only%s", printed, &p.output)
 	case stray || strings.Contains(first, "exited before"):
 		return fmt.Errorf("it ended before its handshake%s", &p.output)
 	}
@@ -159,7 +164,8 @@ func (p *Process) explain(ctx context.Context, err error) error {
 	case status.Code(err) == codes.Unknown: // the component's own error
 		return errors.New(status.Convert(err).Message())
 	case status.Code(err) == codes.ResourceExhausted:
-		return errors.New("more than 2 GiB would have to cross to its process at once; use fewer or narrower features, or less text")
+		return errors.New("more than 2 GiB would have to cross to its process at once; " +
+			"use fewer or narrower features, or less text")
 	case p.child != nil && status.Code(err) != codes.Unimplemented:
 		select {
 		case <-p.child.exited:

@@ -21,7 +21,8 @@ func Serve(p core.Plugin) {
 	host, s := os.Getppid(), &server{plugin: p}
 	if os.Getenv(sharedVariable) != "" {
 		f := os.NewFile(3, "shared memory")
-		if info, err := f.Stat(); err == nil && info.Size() == 4*slotFloats*slots { // a script in between may have used the number
+		// A script in between may have used the number.
+		if info, err := f.Stat(); err == nil && info.Size() == 4*slotFloats*slots {
 			s.region = mapRegion(f)
 			_ = f.Close() // the mapping stays
 		}

@@ -55,7 +55,8 @@ func (s *server) Configure(_ context.Context, in *pb.Json) (*pb.Configured, erro
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	if old, ok := s.component.(io.Closer); ok { // as from the last host that was attached
-		if s.component = nil; old.Close() != nil {
+		s.component = nil
+		if old.Close() != nil {
 			return nil, errors.New("its last component did not close; start it again")
 		}
 	}

@@ -26,7 +26,8 @@ const (
 type region []float32
 
 func mapRegion(f *os.File) region {
-	data, err := syscall.Mmap(int(f.Fd()), 0, 4*slotFloats*slots, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	const readWrite = syscall.PROT_READ | syscall.PROT_WRITE
+	data, err := syscall.Mmap(int(f.Fd()), 0, 4*slotFloats*slots, readWrite, syscall.MAP_SHARED)
 	if err != nil {
 		return nil // and so everything crosses in messages
 	}

@@ -41,8 +41,12 @@ func (p *Process) watch(bounded bool) (stop func()) {
 		var signs int64
 		for quiet, all := 0, 1; ; quiet, all = quiet+1, all+1 {
 			u := usage.Of(int(p.child.pid.Load()))
-			if now := p.signs.Load() + p.output.writes.Load(); !u.Known || u.OnDisk || now != signs || (u.CPU-cpu).Abs() > max(p.patience/100, 30*time.Millisecond) {
-				quiet, cpu, signs = 0, u.CPU, now
+			now := p.signs.Load() + p.output.writes.Load()
+			computed := (u.CPU - cpu).Abs() > max(p.patience/100, 30*time.Millisecond)
+			if !u.Known || u.OnDisk || now != signs || computed {
+				quiet = 0
+				cpu = u.CPU
+				signs = now
 			}
 			what := fmt.Sprintf("it hung: for %v it did not answer, print or compute", p.patience)
 			if bounded && all >= busyPatience*ticks {

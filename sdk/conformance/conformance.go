@@ -43,9 +43,13 @@ func (n note) Error() string { return string(n) }
 func Check(ctx context.Context, s Subject, report func(Result)) error {
 	fault := checkDescription(s.Description)
 	report(Result{Check: "description", Err: fault, Fix: "mend the plugin's declaration"})
-	if fault != nil {
-		return nil
+	if fault == nil {
+		return runTrials(ctx, s, report)
 	}
+	return ctx.Err()
+}
+
+func runTrials(ctx context.Context, s Subject, report func(Result)) error {
 	dir, err := os.MkdirTemp("", "evoke-test-")
 	if err != nil {
 		return err

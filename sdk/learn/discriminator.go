@@ -13,7 +13,8 @@ type Discriminator struct {
 	Weights
 }
 
-// A Function computes a tensor from the rows of each block. A sparse block has no rows, and nor has a prior in training.
+// A Function computes a tensor from the rows of each block.
+// A sparse block has no rows, and nor has a prior in training.
 type Function = func(rows []torch.Tensor) torch.Tensor
 
 // Minimise implements Loss, given the function that computes the loss.

@@ -29,7 +29,12 @@ func PiecesOf(blocks []*core.Block, device torch.Device) *Pieces {
 				word = append(word, w)
 			}
 		}
-		return &Pieces{b.Pieces, torch.FromInts(word).To(device), torch.FromInts(first).To(device), torch.FromFloats(share, len(share), 1).To(device)}
+		return &Pieces{
+			counts: b.Pieces,
+			word:   torch.FromInts(word).To(device),
+			first:  torch.FromInts(first).To(device),
+			share:  torch.FromFloats(share, len(share), 1).To(device),
+		}
 	}
 	return &Pieces{}
 }
@@ -64,7 +69,8 @@ func (p *Pieces) Mean(x torch.Tensor) torch.Tensor {
 	if p.counts == nil {
 		return x
 	}
-	return torch.Call("index_add", torch.Call("new_zeros", x, []int{len(p.counts), x.Shape()[1]}), 0, p.word, x).Mul(p.share)
+	zeros := torch.Call("new_zeros", x, []int{len(p.counts), x.Shape()[1]})
+	return torch.Call("index_add", zeros, 0, p.word, x).Mul(p.share)
 }
 
 // LogMeanExp returns the logarithm of the mean of the exponentials of each word's
@@ -74,6 +80,7 @@ func (p *Pieces) LogMeanExp(x torch.Tensor) torch.Tensor {
 		return x
 	}
 	plain := x.Detach()
-	top := torch.Call("scatter_reduce.two", p.First(plain), 0, torch.Call("expand_as", p.word.Reshape(-1, 1), plain), plain, "amax")
+	words := torch.Call("expand_as", p.word.Reshape(-1, 1), plain)
+	top := torch.Call("scatter_reduce.two", p.First(plain), 0, words, plain, "amax")
 	return torch.Call("log", p.Mean(torch.Call("exp", x.Sub(p.Spread(top))))).Add(top)
 }

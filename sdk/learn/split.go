@@ -23,14 +23,23 @@ type Split struct {
 func (s *Scorer) Split(pieces *Pieces, blocks []*core.Block, rows []torch.Tensor) *Split {
 	terms := s.terms(pieces, blocks, rows)
 	total, sparse := addTerms(blocks, terms), s.tables
-	split := &Split{Scores: total, blocks: blocks, tables: make([]torch.Tensor, len(blocks)), labels: total.Shape()[1], first: []int{0}, total: total.Floats()}
+	split := &Split{
+		Scores: total,
+		blocks: blocks,
+		tables: make([]torch.Tensor, len(blocks)),
+		labels: total.Shape()[1],
+		first:  []int{0},
+		total:  total.Floats(),
+	}
 	for i, term := range terms {
-		if split.terms = append(split.terms, term.Floats()); blocks[i].Form() == core.Sparse {
+		split.terms = append(split.terms, term.Floats())
+		if blocks[i].Form() == core.Sparse {
 			split.tables[i], sparse = sparse[0], sparse[1:]
 		}
 	}
 	for word, reached := 0, 0; reached < total.Shape()[0]; word++ {
-		if reached++; pieces.counts != nil {
+		reached++
+		if pieces.counts != nil {
 			reached += int(pieces.counts[word]) - 1
 		}
 		split.first = append(split.first, reached)
@@ -54,7 +63,8 @@ func (s *Split) Margins(word int, label, rival core.Label) (margins []core.Margi
 			columns, values := s.blocks[i].Row(word)
 			for k, column := range columns {
 				weights := torch.Call("select.int", table, 0, int(column)).Floats()
-				m.Parts = append(m.Parts, core.Part{Block: i, Column: column, Value: float64(values[k]) * lead(weights, 0)})
+				value := float64(values[k]) * lead(weights, 0)
+				m.Parts = append(m.Parts, core.Part{Block: i, Column: column, Value: value})
 			}
 		}
 		margins = append(margins, m)

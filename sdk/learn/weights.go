@@ -186,7 +186,8 @@ func (w *Weights) leaves(blocks []*core.Block) []torch.Tensor {
 // pass runs a forward pass. In training it is recorded, and seeded from the batch.
 func (w *Weights) pass(batch *core.Batch, forward func()) error {
 	return torch.Do(func() {
-		if torch.UseAllThreads(batch.Training || !w.Light); batch.Training {
+		torch.UseAllThreads(batch.Training || !w.Light)
+		if batch.Training {
 			w.share = cmp.Or(batch.Share, 1)
 			torch.Seed(w.seed^batch.Seed, w.Device)
 		}

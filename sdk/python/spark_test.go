@@ -18,7 +18,8 @@ func TestOnASparkCluster(t *testing.T) {
 	if _, err := torch.Load(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for _, command := range [][]string{{"go", "build", "-o", binary, "../../cmd/evoke"}, {peer.Python(), "-B", "spark_test.py"}} {
+	build := []string{"go", "build", "-o", binary, "../../cmd/evoke"}
+	for _, command := range [][]string{build, {peer.Python(), "-B", "spark_test.py"}} {
 		cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 		cmd.Env = append(os.Environ(), "EVOKE_BINARY="+binary, "EVOKE_MODEL="+model)
 		if output, err := cmd.CombinedOutput(); err != nil {

@@ -101,7 +101,8 @@ func readCoNLLU(in *Source) error {
 		case line == "":
 			endSentence()
 		case line[0] != '#' && (len(fields) != 10 || !s.add(fields)):
-			return in.Faultf(number, "want ten columns with tabs between them, the first a word's number, not %.60q", line)
+			return in.Faultf(number, "want ten columns with tabs between them, the first a word's number, not %.60q",
+				line)
 		case len(fields) == 10 && affixed.MatchString(fields[9]) && !in.options.passesLabelsThrough():
 			return in.Faultf(number, "column 10 looks like labels, but they would not be read; use --column 10")
 		}

@@ -212,7 +212,8 @@ func (in *Source) readTextRows(t *scan.Table, text int) error {
 			}
 			if !in.options.passesLabelsThrough() && spansInCell.MatchString(cell) {
 				return in.Faultf(line, "the column %.60q looks like labels, but they would not be read; export them "+
-					"as JSON, give a row to each trigger, or use --format csv to take the texts as unlabelled", names[i])
+					"as JSON, give a row to each trigger, or use --format csv to take the texts as unlabelled",
+					names[i])
 			}
 			setExtra(&d, names[i], scan.String(cell))
 		}

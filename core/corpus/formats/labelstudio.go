@@ -117,7 +117,8 @@ func (p *studioProject) wantsLayer(rec scan.Record, name string, hasSpans bool) 
 	}
 	p.layer = cmp.Or(p.layer, name)
 	if name != p.layer && p.options.LabelColumn == "" && !p.options.ToTag {
-		return false, rec.Faultf("both %.60q and %.60q have spans; name the triggers' with --label-column", p.layer, name)
+		return false, rec.Faultf("both %.60q and %.60q have spans; name the triggers' with --label-column", p.layer,
+			name)
 	}
 	return name == p.layer, nil
 }

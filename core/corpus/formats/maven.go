@@ -92,7 +92,8 @@ func (m mavenMention) isWithin(sentences []passage) bool {
 }
 
 func (m mavenMention) fault(rec scan.Record) error {
-	return rec.Faultf(`the mention %.60q needs the "sent_id" of a sentence, and an "offset" of [start, end] in it`, m.Word)
+	return rec.Faultf(`the mention %.60q needs the "sent_id" of a sentence, and an "offset" of [start, end] in it`,
+		m.Word)
 }
 
 func keepCandidates(rec scan.Record, candidates []mavenMention, sentences []passage) error {

@@ -12,7 +12,8 @@ var nlpcl = &Format{
 	Extensions: recordExtensions,
 	Matches:    func(in *Source) bool { return in.hasTokenized("words", "golden-event-mentions") },
 	Read: func(in *Source) error {
-		return in.sentences(sentenceFormat{documentKeys: []string{"doc_id"}, documentOf: nlpclDocument, add: in.addNLPCL})
+		return in.sentences(sentenceFormat{documentKeys: []string{"doc_id"}, documentOf: nlpclDocument,
+			add: in.addNLPCL})
 	},
 }
 

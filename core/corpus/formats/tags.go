@@ -113,7 +113,8 @@ func (s *scheme) name(line int, label string) (string, error) {
 		return "", s.in.Faultf(line, "the tags are numbers, such as %d, with no names; "+
 			"give the names in order from 0, such as --labels O,B-Attack,I-Attack", number)
 	case notNumber == nil && (number < 0 || number >= len(s.names) || strings.TrimSpace(s.names[number]) == ""):
-		return "", s.in.Faultf(line, "the tag %d has no name; there are %d, for the tags from 0; give all with --labels",
+		return "", s.in.Faultf(line, "the tag %d has no name; there are %d, for the tags from 0; "+
+			"give all with --labels",
 			number, len(s.names))
 	case notNumber == nil:
 		return strings.TrimSpace(s.names[number]), nil

@@ -71,7 +71,8 @@ func (in *Source) Unrecognised() error {
 			"%s, or choose with --format", in.textColumn(), first.Keys(), suggestField(first))
 	case in.Root() != "" || scan.Extension(in.Path) == ".xml":
 		return in.Faultf(1, "the root element is <%s>; of XML Evoke reads TimeML (<TimeML>), ACE (<source_file>), "+
-			"Rich ERE (<deft_ere>) and ECB+ (<Document>); to tag the text between the tags, use --format html", in.Root())
+			"Rich ERE (<deft_ere>) and ECB+ (<Document>); to tag the text between the tags, use --format html",
+			in.Root())
 	case jsonLines.Owns(in.Path):
 		return in.Faultf(1, `want JSON objects such as {"text": "Two men died."}, one a line or in one array, `+
 			"not %.60q; or choose with --format", in.FirstLine())

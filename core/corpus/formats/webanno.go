@@ -61,7 +61,8 @@ type webAnnoFile struct {
 
 func readWebAnno(in *Source) error {
 	if first := in.FirstLine(); !strings.HasPrefix(first, "#FORMAT=WebAnno TSV 3") {
-		return cmp.Or(in.Err(), in.Faultf(1, "want #FORMAT=WebAnno TSV 3.x, not %.60q; export as WebAnno TSV v3", first))
+		return cmp.Or(in.Err(), in.Faultf(1, "want #FORMAT=WebAnno TSV 3.x, not %.60q; export as WebAnno TSV v3",
+			first))
 	}
 	f := &webAnnoFile{Source: in, width: 3, triggerOf: map[string]int{}}
 	if err := in.Lines(f.line); err != nil {

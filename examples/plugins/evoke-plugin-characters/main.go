@@ -11,7 +11,10 @@ import (
 	"github.com/evoke-nlp/evoke/sdk/torch"
 )
 
-var plugin = learn.Semantic[characters]{Name: "characters", Version: "1", Doc: "a convolution over the characters of each word"}
+var plugin = learn.Semantic[characters]{
+	Name: "characters", Version: "1",
+	Doc: "a convolution over the characters of each word",
+}
 
 type characters struct {
 	Width   int     `toml:"width" default:"64" min:"1" help:"how many filters there are"`
@@ -25,7 +28,9 @@ type characters struct {
 const (
 	embedding = 24
 	// The table's first two rows are for a word's edge, and for a character that training lacks.
-	edge, unknown, reserved = 0, 1, 2
+	edge     = 0
+	unknown  = 1
+	reserved = 2
 )
 
 // Study finds the alphabet, and State lets the SDK save it.
@@ -64,7 +69,8 @@ func (x *characters) Forward(batch *core.Batch) learn.Output {
 		}
 	}
 	device := x.table.Device()
-	h := torch.Call("tanh", x.table.Rows(torch.FromInts(windows).To(device)).Reshape(len(owners), -1).Linear(x.filter, x.bias))
+	embedded := x.table.Rows(torch.FromInts(windows).To(device)).Reshape(len(owners), -1)
+	h := torch.Call("tanh", embedded.Linear(x.filter, x.bias))
 	owner := torch.Call("expand_as", torch.FromInts(owners).To(device).Reshape(-1, 1), h)
 	pooled := torch.Call("scatter_reduce.two", torch.Zeros(word, x.Width).To(device), 0, owner, h, "amax", false)
 	if batch.Training {

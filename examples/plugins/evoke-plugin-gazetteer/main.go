@@ -17,7 +17,10 @@ import (
 	"github.com/evoke-nlp/evoke/sdk"
 )
 
-var plugin = sdk.Semantic[gazetteer]{Name: "gazetteer", Version: "1", Doc: "the classes under which a list has a word or a phrase"}
+var plugin = sdk.Semantic[gazetteer]{
+	Name: "gazetteer", Version: "1",
+	Doc: "the classes under which a list has a word or a phrase",
+}
 
 type gazetteer struct {
 	List string `toml:"list" path:"file" help:"a file with a class, a colon and a word or phrase on each line"`

@@ -19,7 +19,8 @@ func TestPhrases(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := sdk.FeaturesOf(t.Context(), x, segment.Sentences(core.Document{Text: "opened Opened fire"})[0])
-	if diff := cmp.Diff([]map[string]float32{{}, {"begins=Attack": 1}, {"continues=Attack": 1}}, got); diff != "" || err != nil {
+	want := []map[string]float32{{}, {"begins=Attack": 1}, {"continues=Attack": 1}}
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 }

@@ -18,7 +18,8 @@ type Data struct {
 
 // Fit fits each stage after those whose output it reads. It adds the annotators' layers to the sentences.
 func (p *Pipeline) Fit(ctx context.Context, data Data, seed uint64) error {
-	if err := p.fitLevel(ctx, p.Annotators, nil, Data{Sentences: data.Sentences, Unlabelled: data.Unlabelled}, seed); err != nil {
+	forAnnotators := Data{Sentences: data.Sentences, Unlabelled: data.Unlabelled}
+	if err := p.fitLevel(ctx, p.Annotators, nil, forAnnotators, seed); err != nil {
 		return err
 	}
 	for _, s := range p.Annotators {

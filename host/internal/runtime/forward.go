@@ -151,7 +151,9 @@ func (p *Pipeline) check(s *Stage, block *core.Block, words int) error {
 
 // WithFeatures annotates a batch, runs the extractors on it as in tagging, and calls use.
 // The features are good only until that returns.
-func (p *Pipeline) WithFeatures(ctx context.Context, batch *core.Batch, use func(context.Context, Features) error) error {
+func (p *Pipeline) WithFeatures(
+	ctx context.Context, batch *core.Batch, use func(context.Context, Features) error,
+) error {
 	if err := p.annotate(ctx, batch); err != nil {
 		return err
 	}

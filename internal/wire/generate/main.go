@@ -25,7 +25,8 @@ func main() {
 }
 
 func generate() error {
-	compiler := protocompile.Compiler{Resolver: &protocompile.SourceResolver{ImportPaths: []string{"../../sdk/protocol"}}}
+	resolver := &protocompile.SourceResolver{ImportPaths: []string{"../../sdk/protocol"}}
+	compiler := protocompile.Compiler{Resolver: resolver}
 	files, err := compiler.Compile(context.Background(), "evoke.proto")
 	if err != nil {
 		return err

@@ -6,6 +6,6 @@ listeners: list[Callable[[str], None]] = []
 
 
 def say(text: str) -> None:
-    """Shows the user a line, while the plugin is being fitted or loaded. What a plugin prints is shown only if it fails."""
+    """Shows the user a line while the plugin is being fitted or loaded. What it prints is shown only if it fails."""
     for listen in listeners:
         listen(text)

@@ -67,7 +67,8 @@ def serve(plugin: type[Component]) -> None:
         os.write(handshake, f"1|{PROTOCOL_VERSION}|unix|{socket}|grpc\n".encode())
     else:
         print(
-            f"{plugin.name} is waiting. In the shell where you run evoke:\n  export EVOKE_ATTACH='{plugin.name}={socket}'",
+            f"{plugin.name} is waiting. In the shell where you run evoke:\n"
+            f"  export EVOKE_ATTACH='{plugin.name}={socket}'",
             file=sys.stderr,
             flush=True,
         )

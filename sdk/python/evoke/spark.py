@@ -30,7 +30,8 @@ def with_triggers(
 ) -> DataFrame:
     """Returns the frame with a column of the triggers in each row's text. A null text gets null.
 
-    model is the model's folder and evoke the binary, both as the executors see them. Offsets count code points from 0, and the end is excluded.
+    model is the model's folder and evoke the binary, both as the executors see them.
+    Offsets count code points from 0, and the end is excluded.
     """
     column = frame["`" + text.replace("`", "``") + "`"]
     if not isinstance(kind := frame.select(column).schema[0].dataType, StringType):

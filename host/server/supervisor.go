@@ -19,8 +19,8 @@ var (
 			"put the first one back, or start the server again to serve the new one")
 )
 
-// A keeper holds a loaded model, and loads it again when one of its plugins dies. It never takes another model.
-type keeper struct {
+// A supervisor holds a loaded model, and loads it again when one of its plugins dies. It never takes another model.
+type supervisor struct {
 	host      *host.Host
 	dir       string
 	id        string                     // of the model that the server started with
@@ -29,34 +29,34 @@ type keeper struct {
 	restarted func()
 }
 
-func newKeeper(ctx context.Context, h *host.Host, dir string, restarted func()) (*keeper, error) {
+func newSupervisor(ctx context.Context, h *host.Host, dir string, restarted func()) (*supervisor, error) {
 	model, err := h.Load(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	k := &keeper{host: h, dir: dir, id: model.ID(), restarted: restarted}
-	k.model.Store(model)
-	return k, nil
+	s := &supervisor{host: h, dir: dir, id: model.ID(), restarted: restarted}
+	s.model.Store(model)
+	return s, nil
 }
 
 // use returns a refusal in place of any error that comes of a plugin's death.
-func (k *keeper) use(f func(*host.Model) error) error {
-	model := k.model.Load()
-	if model == nil && k.replaced.Load() {
+func (s *supervisor) use(f func(*host.Model) error) error {
+	model := s.model.Load()
+	if model == nil && s.replaced.Load() {
 		return errReplaced
 	}
 	if model == nil {
 		return errRestarting
 	}
 	err := f(model)
-	if err != nil && (k.model.Load() != model || model.Err() != nil) {
+	if err != nil && (s.model.Load() != model || model.Err() != nil) {
 		return errRestarting
 	}
 	return err
 }
 
 // watch keeps the model running until ctx ends.
-func (k *keeper) watch(ctx context.Context) {
+func (s *supervisor) watch(ctx context.Context) {
 	const (
 		shortestPause = 100 * time.Millisecond
 		longestPause  = 10 * time.Second
@@ -67,38 +67,38 @@ func (k *keeper) watch(ctx context.Context) {
 			return
 		case <-time.After(pause):
 		}
-		if model := k.model.Load(); model != nil {
+		if model := s.model.Load(); model != nil {
 			death := model.Err()
 			if death == nil {
 				continue
 			}
-			logError(ctx, "starting the model again", errors.Join(death, k.close()))
+			logError(ctx, "starting the model again", errors.Join(death, s.close()))
 		}
-		if err := k.reload(ctx); err != nil {
+		if err := s.reload(ctx); err != nil {
 			logError(ctx, "the model did not start", err)
 			pause = min(2*pause, longestPause)
 			continue
 		}
-		k.restarted()
+		s.restarted()
 		pause = shortestPause
 	}
 }
 
-func (k *keeper) reload(ctx context.Context) error {
-	model, err := k.host.Load(ctx, k.dir)
+func (s *supervisor) reload(ctx context.Context) error {
+	model, err := s.host.Load(ctx, s.dir)
 	if err != nil {
 		return err
 	}
-	k.replaced.Store(model.ID() != k.id)
-	if k.replaced.Load() {
-		return errors.Join(fmt.Errorf("%s: %w", k.dir, errReplaced), model.Close())
+	s.replaced.Store(model.ID() != s.id)
+	if s.replaced.Load() {
+		return errors.Join(fmt.Errorf("%s: %w", s.dir, errReplaced), model.Close())
 	}
-	k.model.Store(model)
+	s.model.Store(model)
 	return nil
 }
 
-func (k *keeper) close() error {
-	if model := k.model.Swap(nil); model != nil {
+func (s *supervisor) close() error {
+	if model := s.model.Swap(nil); model != nil {
 		return model.Close()
 	}
 	return nil
