@@ -9,7 +9,7 @@ import "embed"
 //
 //go:embed LICENSE go.mod go.sum core/*.go internal/usage/*.go internal/wire/*.go internal/wire/pb/*.go
 //go:embed internal/fetch/*.go internal/install/*.go
-//go:embed sdk/*.go sdk/bpe sdk/cache sdk/conformance sdk/hub sdk/learn sdk/torch
-//go:embed sdk/pretrained/*.go sdk/wordpiece/*.go
+//go:embed sdk/*.go sdk/cache sdk/conformance sdk/hub sdk/learn sdk/torch
+//go:embed sdk/pretrained/*.go sdk/tokenizer/*.go sdk/encoder/*.go
 //go:embed sdk/python/pyproject.toml sdk/python/evoke/*.py sdk/python/evoke/protocol.binpb sdk/python/evoke/py.typed
 var SDK embed.FS

@@ -1,33 +1,41 @@
 """Answers the tests tagged "peers" with what Hugging Face's libraries make of their input.
 
-Usage: python bench/encoder.py pieces|states MODEL < JSON > JSON
+Usage: python bench/encoder.py pieces|states MODEL... < JSON > JSON
+The output is a list with an item for each model.
   pieces: a list of words in, the ids of each one's pieces out
-  states: a list of sentences, each a list of words, in; each one's hidden states out, flat
+  states: a list of sentences, each a list of words, in; their hidden states out, flat
 """
 
 import json
 import sys
 
 import torch
-from transformers import AutoModel, AutoTokenizer
+from tokenizers import Tokenizer, pre_tokenizers
+from transformers import AutoModel
 
 
-def main(task: str, model: str) -> None:
-    given = json.load(sys.stdin)
-    tokenizer = AutoTokenizer.from_pretrained(model, add_prefix_space=True)
-    if task == "pieces":
-        backend = tokenizer.backend_tokenizer
-        backend.no_padding()
-        backend.no_truncation()
-        json.dump([e.ids for e in backend.encode_batch(given, add_special_tokens=False)], sys.stdout)
-        return
-    bert = AutoModel.from_pretrained(model).eval()
+def tokenizer_of(model: str) -> Tokenizer:
+    tokenizer = Tokenizer.from_pretrained(model)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    if isinstance(tokenizer.pre_tokenizer, pre_tokenizers.ByteLevel):
+        tokenizer.pre_tokenizer.add_prefix_space = True
+    return tokenizer
+
+
+def pieces(model: str, words: list[str]) -> list[list[int]]:
+    return [e.ids for e in tokenizer_of(model).encode_batch_fast(words, add_special_tokens=False)]
+
+
+def states(model: str, sentences: list[list[str]]) -> list[float]:
+    encoder = AutoModel.from_pretrained(model).eval()
+    encoded = tokenizer_of(model).encode_batch(sentences, is_pretokenized=True)
     with torch.inference_mode():
-        states = [
-            bert(**tokenizer(words, is_split_into_words=True, return_tensors="pt")).last_hidden_state for words in given
-        ]
-    json.dump([h[0, 1:-1].flatten().tolist() for h in states], sys.stdout)
+        rows = [encoder(torch.tensor([e.ids])).last_hidden_state[0, 1:-1] for e in encoded]
+    return torch.cat(rows).flatten().tolist()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    given = json.load(sys.stdin)
+    task = pieces if sys.argv[1] == "pieces" else states
+    json.dump([task(model, given) for model in sys.argv[2:]], sys.stdout)

@@ -1,15 +1,16 @@
-// Package dmbert is the semantic extractor of S²-JDN: a pretrained BERT, fine-tuned,
-// with dynamic multi-pooling on top. It gives a row for each piece of a word.
+// Package dmbert is the semantic extractor of S²-JDN: a pretrained encoder, fine-tuned,
+// with dynamic multi-pooling on top. It gives a row for each wordpiece.
 package dmbert
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk"
+	"github.com/evoke-nlp/evoke/sdk/encoder"
 	"github.com/evoke-nlp/evoke/sdk/learn"
 	"github.com/evoke-nlp/evoke/sdk/pretrained"
 	"github.com/evoke-nlp/evoke/sdk/torch"
@@ -18,24 +19,25 @@ import (
 // Plugin is the plugin "dmbert".
 var Plugin = sdk.Semantic[dmbert]{
 	Name: "dmbert", Version: "1",
-	Doc: "a fine-tuned BERT with dynamic multi-pooling",
+	Doc:      "a fine-tuned encoder, such as BERT, with dynamic multi-pooling",
+	Variants: []core.Variant{{Option: "context", Value: "true", Context: true}},
 }
 
 type dmbert struct {
-	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"a BERT's or a RoBERTa's name or name@revision on huggingface.co, or its folder"`
-	Pooling   string  `toml:"pooling" default:"dynamic" choices:"dynamic,inclusive,none" help:"Eq. (1), Eq. (1) with the piece on both sides, or the piece's own vector alone"`
-	OwnVector bool    `toml:"own_vector" default:"true" help:"put the piece's own vector beside the pooled one"`
+	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"the encoder's name or name@revision on huggingface.co, or its folder"`
+	Context   bool    `toml:"context" help:"encode consecutive sentences of a document together, about 100 words at a time"`
+	Pooling   string  `toml:"pooling" default:"dynamic" choices:"dynamic,inclusive,none" help:"Eq. (1), Eq. (1) with the wordpiece on both sides, or the wordpiece's own vector alone"`
+	OwnVector bool    `toml:"own_vector" default:"true" help:"put the wordpiece's own vector beside the pooled one"`
 	Separator bool    `toml:"separator" default:"true" help:"end the input with [SEP]"`
 	Segment   bool    `toml:"segment" default:"true" help:"add the segment embedding"`
 	Layer     int     `toml:"layer" min:"0" help:"the layer whose output is used, from 1; 0 for the last"`
 	Dropout   float64 `toml:"dropout" default:"0.1" min:"0" max:"0.95" help:"dropout within the encoder"`
-	Window    int     `toml:"window" min:"0" help:"pieces read at a time, with [CLS] and [SEP]; 0 for as many as the encoder can"`
+	Window    int     `toml:"window" min:"0" help:"the most wordpieces read at a time, with [CLS] and [SEP]; 0 for the encoder's limit, or 512 for ModernBERT"`
 	Precision string  `toml:"precision" default:"auto" choices:"auto,float32,bfloat16,int8" offers:"precision" help:"of the matrix products; auto trains in bfloat16 where that is faster, and tags in the fastest that loses at most 0.2 dev F1"`
 
 	learn.Extractor
 	checkpoint *pretrained.Checkpoint
-	bert       *bert
-	loaded     bool // and not trained
+	encoder    *encoder.Encoder
 }
 
 func (x *dmbert) Prepare(ctx context.Context) error {
@@ -62,6 +64,12 @@ func (x *dmbert) open(ctx context.Context) error {
 func (x *dmbert) use(checkpoint *pretrained.Checkpoint, model string) error {
 	x.checkpoint = checkpoint
 	config := checkpoint.Config
+	if err := encoder.Check(config); err != nil {
+		return fmt.Errorf("encoder %s: %w", model, err)
+	}
+	if x.Window == 0 && config.Type == pretrained.ModernBERT { // its limit would take gigabytes
+		x.Window = min(512, config.Longest())
+	}
 	if x.Layer == 0 {
 		x.Layer = config.Layers
 	}
@@ -90,42 +98,23 @@ func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.Traini
 		return err
 	}
 	x.Rate = fineTuningRate(x.checkpoint.Config.Hidden)
-	tokenizer := x.checkpoint.Tokenizer
-	used := []int{tokenizer.Start, tokenizer.End}
-	for _, s := range set.Sentences {
-		for _, token := range s.Tokens {
-			used = append(used, tokenizer.Pieces(token.Text)...)
-		}
-	}
 	return x.Begin(ctx, setting, func() {
-		x.bert = x.loadBERT(x.trainingPrecision(ctx), true)
-		x.bert.words.learnRows(&x.Weights, used)
+		x.loadEncoder(x.trainingPrecision(ctx), true)
+		x.encoder.LearnPiecesOf(set.Sentences)
 		if x.Device != torch.CPU {
 			core.Say(ctx, "training the encoder on %s", x.Device)
 		}
 	})
 }
 
-// Save after training writes a checkpoint that this plugin, and transformers, can start from.
-// After Load it copies the weights, and in int8 stores the matrices in that precision.
+func (x *dmbert) loadEncoder(precision torch.Precision, trainable bool) {
+	options := encoder.Options{Layers: x.Layer, Precision: precision, Trainable: trainable, NoSegment: !x.Segment}
+	x.encoder = encoder.Load(x.checkpoint, &x.Weights, options)
+}
+
+// Save after training keeps the full weights. After Load it stores them in the precision that is asked for.
 func (x *dmbert) Save(_ context.Context, dir string) error {
-	return torch.Do(func() {
-		if !x.loaded {
-			x.checkpoint.Save(dir, x.Layer, x.bert.export())
-			return
-		}
-		weights := map[string]torch.Tensor{}
-		x.checkpoint.Weights(func(get pretrained.Getter) {
-			for _, name := range append(x.bert.names, pretrained.WordEmbeddings) {
-				weights[name] = get(name)
-				large := strings.HasPrefix(name, "encoder.") || name == pretrained.WordEmbeddings
-				if torch.Precision(x.Precision) == torch.Int8Precision && large && len(weights[name].Shape()) == 2 {
-					torch.Quantize(weights, name)
-				}
-			}
-		})
-		x.checkpoint.Save(dir, x.Layer, weights)
-	})
+	return torch.Do(func() { x.encoder.Save(dir, torch.Precision(x.Precision) == torch.Int8Precision) })
 }
 
 func (x *dmbert) Load(ctx context.Context, setting core.Setting, dir string) error {
@@ -136,19 +125,18 @@ func (x *dmbert) Load(ctx context.Context, setting core.Setting, dir string) err
 	if err := x.use(checkpoint, dir); err != nil {
 		return err
 	}
-	x.loaded = true
-	return x.Begin(ctx, setting, func() { x.bert = x.loadBERT(x.taggingPrecision(ctx), false) })
+	return x.Begin(ctx, setting, func() { x.loadEncoder(x.taggingPrecision(ctx), false) })
 }
 
 func (x *dmbert) Restore(ctx context.Context, dir string) error {
-	return errors.Join(torch.Do(x.bert.thaw), x.Extractor.Restore(ctx, dir))
+	return errors.Join(torch.Do(x.encoder.Thaw), x.Extractor.Restore(ctx, dir))
 }
 
 func (x *dmbert) Close() error {
-	if x.bert == nil {
+	if x.encoder == nil {
 		return x.Extractor.Close()
 	}
-	return errors.Join(torch.Do(x.bert.thaw), x.Extractor.Close())
+	return errors.Join(torch.Do(x.encoder.Thaw), x.Extractor.Close())
 }
 
 // Testify spells each word's pieces.
@@ -160,23 +148,24 @@ func (x *dmbert) Testify(_ context.Context, words []string, _ []int32) (t core.T
 }
 
 func (x *dmbert) Extract(_ context.Context, batch *core.Batch) (*core.Block, error) {
-	in := cutWindows(batch, x.checkpoint.Tokenizer, x.Window, x.Separator)
+	passages := slices.Collect(slices.Chunk(batch.Sentences, 1))
+	if x.Context {
+		passages = sdk.Runs(batch.Sentences)
+	}
+	in := encoder.Windows{Tokenizer: x.checkpoint.Tokenizer, Size: x.Window, NoEnd: !x.Separator}.Cut(passages)
 	dropout := 0.0
 	if batch.Training {
 		dropout = x.Dropout
 	}
 	return x.Forward(batch, func() learn.Output {
-		if batch.Training {
-			x.bert.thaw()
-		}
-		h := x.bert.encode(in, x.Segment, batch.Training, dropout).Rows(torch.FromInts(in.rows).To(x.Device))
+		h := x.encoder.Encode(in, batch.Training, dropout)
 		if x.Pooling == "none" {
-			return learn.Output{Rows: h, Pieces: in.wordPieces}
+			return learn.Output{Rows: h, Pieces: in.WordPieces}
 		}
-		c := h.TwoSidedMax(in.sentenceLengths, x.Pooling == "inclusive") // Eq. (1)
+		c := h.TwoSidedMax(in.SentencePieces, x.Pooling == "inclusive") // Eq. (1)
 		if x.OwnVector {
 			c = torch.Cat(1, h, c)
 		}
-		return learn.Output{Rows: c, Pieces: in.wordPieces}
+		return learn.Output{Rows: c, Pieces: in.WordPieces}
 	})
 }

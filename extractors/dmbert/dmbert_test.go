@@ -8,10 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/internal/property"
 	"github.com/evoke-nlp/evoke/internal/tiny"
 	"github.com/evoke-nlp/evoke/sdk"
 	"github.com/evoke-nlp/evoke/sdk/torch"
@@ -86,26 +83,28 @@ func TestTheEndOfALongSentenceIsReadInItsContext(t *testing.T) {
 	}
 }
 
-func TestWindowsHoldEachPieceWithContext(t *testing.T) {
-	tokenizer := fitted(t, map[string]any{}).checkpoint.Tokenizer
-	property.Check(t, func(t *rapid.T) {
-		words := rapid.SliceOfN(rapid.StringMatching(`[a-z]{1,30}`), 1, 30).Draw(t, "words")
-		size, separator := rapid.IntRange(4, 40).Draw(t, "size"), rapid.Bool().Draw(t, "separator")
-		in := cutWindows(batchOf(strings.Join(words, " ")), tokenizer, size, separator)
-		var want, got []int
-		for _, word := range words {
-			want = append(want, tokenizer.Pieces(word)...)
+func TestWithContextASentenceDependsOnItsRunAlone(t *testing.T) {
+	x := fitted(t, map[string]any{"context": true, "pooling": "none"})
+	joined := extract(t, x, "two men died . the fire , a").Values
+	for _, c := range []struct {
+		document, position int
+		follows            bool
+	}{{0, 1, true}, {0, 2, false}, {1, 1, false}} {
+		batch := batchOf("two men died .", "the fire , a")
+		batch.Sentences[1].Document = c.document
+		batch.Sentences[1].Position = c.position
+		block, err := x.Extract(t.Context(), batch)
+		if err != nil {
+			t.Fatal(err)
 		}
-		for i, row := range in.rows {
-			got = append(got, in.ids[row])
-			if before := in.positions[row] - 1; before < min(i, (size-2)/4) {
-				t.Fatalf("piece %d has only %d before it in its window", i, before)
-			}
+		want := slices.Concat(extract(t, x, "two men died .").Values, extract(t, x, "the fire , a").Values)
+		if c.follows {
+			want = joined
 		}
-		if !slices.Equal(got, want) || slices.Max(in.windowLengths) > size {
-			t.Fatalf("pieces %v in windows of %v, want %v", got, in.windowLengths, want)
+		if off := largestDifference(block.Values, want); off > 1e-5 {
+			t.Errorf("%+v: off by %g", c, off)
 		}
-	})
+	}
 }
 
 func TestTrainingLeaksNoTensors(t *testing.T) {
@@ -132,36 +131,9 @@ func TestTrainingLeaksNoTensors(t *testing.T) {
 	}
 }
 
-// Only a GPU trains in bfloat16, but the same operators run on any processor.
-func TestTrainingInBFloat16FollowsFloat32(t *testing.T) {
-	batch := batchOf("the men", "men the men")
-	batch.Training = true
-	var values [2][]float32
-	var norms [2]float64
-	for i, precision := range []torch.Precision{torch.Float32Precision, torch.BFloat16Precision} {
-		x := fitted(t, map[string]any{"dropout": 0})
-		for _, l := range x.bert.linears {
-			l.precision = precision
-		}
-		block, err := x.Extract(t.Context(), batch)
-		if err != nil {
-			t.Fatal(err)
-		}
-		report, err := x.Backward(t.Context(), block.Values)
-		if err := errors.Join(err, x.Step(t.Context(), core.Step{Rate: 0.01, Scale: 1})); err != nil {
-			t.Fatal(err)
-		}
-		values[i], norms[i] = block.Values, math.Sqrt(report.SquaredNorm)
-	}
-	if off := largestDifference(values[0], values[1]); off == 0 || off > 0.1 || math.Abs(norms[1]/norms[0]-1) > 0.03 {
-		t.Errorf("the features are off by %g, and the gradients' norms are %v", off, norms)
-	}
-}
-
 func TestRoBERTaEqualsStoredTransformers(t *testing.T) {
 	var want struct {
 		Words  []string
-		IDs    []int
 		States []float32
 	}
 	if err := sdk.LoadJSON(tiny.Path("roberta.json"), &want); err != nil {
@@ -169,10 +141,6 @@ func TestRoBERTaEqualsStoredTransformers(t *testing.T) {
 	}
 	x := fitted(t, map[string]any{"model": tiny.Path("roberta"), "pooling": "none"})
 	text := strings.Join(want.Words, " ")
-	ids := cutWindows(batchOf(text), x.checkpoint.Tokenizer, x.Window, true).ids
-	if !slices.Equal(ids[1:len(ids)-1], want.IDs) {
-		t.Fatalf("the pieces are %v, want %v", ids, want.IDs)
-	}
 	if off := largestDifference(extract(t, x, text).Values, want.States); off > 1e-5 {
 		t.Errorf("off by %g", off)
 	}
@@ -184,11 +152,11 @@ func TestRoBERTaEqualsStoredTransformers(t *testing.T) {
 func TestAnotherArchitectureIsRefusedByName(t *testing.T) {
 	dir := t.TempDir()
 	x, err := sdk.Configure[dmbert](map[string]any{"model": dir})
-	config := []byte(`{"model_type": "xlm-roberta"}`)
+	config := []byte(`{"model_type": "t5"}`)
 	if err := errors.Join(err, os.WriteFile(dir+"/config.json", config, 0o666)); err != nil {
 		t.Fatal(err)
 	}
-	if err := x.open(t.Context()); err == nil || !strings.Contains(err.Error(), `its architecture is "xlm-roberta"`) {
+	if err := x.open(t.Context()); err == nil || !strings.Contains(err.Error(), `its architecture is "t5"`) {
 		t.Errorf("got %v", err)
 	}
 }

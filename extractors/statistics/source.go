@@ -73,12 +73,12 @@ func readEmbeddings(ctx context.Context, checkpoint *pretrained.Checkpoint) (sou
 	e := &embeddings{checkpoint: checkpoint}
 	return e, torch.Do(func() {
 		checkpoint.Weights(func(get pretrained.Getter) {
-			e.table = get(pretrained.WordEmbeddings, checkpoint.Config.Vocabulary, e.width()).Floats()
+			e.table = get(checkpoint.Config.WordEmbeddings(), checkpoint.Config.Vocabulary, e.width()).Floats()
 		})
 	})
 }
 
-func (e *embeddings) width() int { return e.checkpoint.Config.Hidden }
+func (e *embeddings) width() int { return e.checkpoint.Config.Embedding }
 
 func (e *embeddings) vector(word string, into []float32) bool {
 	pieces := e.checkpoint.Tokenizer.Pieces(word)
@@ -97,7 +97,7 @@ func (e *embeddings) save(dir string) error {
 	return torch.Do(func() {
 		config := e.checkpoint.Config
 		e.checkpoint.Save(dir, config.Layers, map[string]torch.Tensor{
-			pretrained.WordEmbeddings: torch.FromFloats(e.table, config.Vocabulary, config.Hidden),
+			config.WordEmbeddings(): torch.FromFloats(e.table, config.Vocabulary, e.width()),
 		})
 	})
 }

@@ -43,6 +43,17 @@ func Run(t *testing.T, in, out any, program string, args ...string) {
 // Python returns the interpreter that EVOKE_PYTHON names.
 func Python() string { return cmp.Or(os.Getenv("EVOKE_PYTHON"), "python3") }
 
+// Encoders names a published checkpoint for each family and kind of tokenizer that has been run.
+var Encoders = []string{
+	"sentence-transformers/all-MiniLM-L6-v2",
+	"sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+	"google-bert/bert-base-cased",
+	"distilbert/distilbert-base-uncased",
+	"FacebookAI/roberta-base",
+	"FacebookAI/xlm-roberta-base",
+	"answerdotai/ModernBERT-base",
+}
+
 // Corpora names the public corpora.
 var Corpora = []string{"tempeval3", "litbank", "mlee", "phee"}
 

@@ -1,4 +1,4 @@
-// Package pretrained opens BERT and RoBERTa checkpoints in Hugging Face's layout, from
+// Package pretrained opens encoders' checkpoints in Hugging Face's layout, from
 // a folder or from huggingface.co.
 package pretrained
 
@@ -12,16 +12,15 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/evoke-nlp/evoke/sdk/bpe"
 	"github.com/evoke-nlp/evoke/sdk/hub"
+	"github.com/evoke-nlp/evoke/sdk/tokenizer"
 	"github.com/evoke-nlp/evoke/sdk/torch"
-	"github.com/evoke-nlp/evoke/sdk/wordpiece"
 )
 
 // A Checkpoint is a pretrained encoder whose files are at hand.
 type Checkpoint struct {
 	Config    Config
-	Tokenizer *Tokenizer
+	Tokenizer *tokenizer.Tokenizer
 	// WeightsPath is the file that holds the weights, or the index of their shards.
 	WeightsPath string
 
@@ -76,7 +75,7 @@ func (c *Checkpoint) read(locate locator, alwaysMatchAdded bool) (err error) {
 	if err := c.readTokenizerFiles(locate); err != nil {
 		return err
 	}
-	if c.Tokenizer, err = newTokenizer(c.Config.Type, c.files, alwaysMatchAdded || c.Config.AddedTokens); err != nil {
+	if c.Tokenizer, err = tokenizer.New(c.files, alwaysMatchAdded || c.Config.AddedTokens); err != nil {
 		return err
 	}
 	if c.Tokenizer.Size > c.Config.Vocabulary {
@@ -105,32 +104,27 @@ func (c *Checkpoint) readTokenizerFiles(locate locator) error {
 		}
 		return nil
 	}
-	if err := readAny(wordpiece.ConfigFile, wordpiece.JSONFile); err != nil || c.files[wordpiece.JSONFile] != nil {
+	if err := readAny(tokenizer.ConfigFile, tokenizer.JSONFile); err != nil || c.files[tokenizer.JSONFile] != nil {
 		return err
 	}
-	if c.Config.Type == roberta {
-		return readAny(bpe.VocabularyFile, bpe.MergesFile, addedTokensFile)
-	}
-	return readAny(wordpiece.VocabularyFile, addedTokensFile)
+	return readAny(tokenizer.OlderFiles...)
 }
 
 // Save writes the checkpoint into a folder with other weights, of so many layers.
 // Call it inside [torch.Do].
 func (c *Checkpoint) Save(dir string, layers int, weights map[string]torch.Tensor) {
-	config := map[string]any{
-		"num_hidden_layers": layers,
-		"evoke_int8_bits":   8,
-		"architectures":     []string{architectures[c.Config.Type]},
-		"model_type":        c.Config.Type,
-	}
-	if c.Tokenizer.hasAddedTokens() {
+	config := c.Config.keysFor(layers)
+	config["evoke_int8_bits"] = 8
+	config["architectures"] = []string{families[c.Config.Type].class}
+	config["model_type"] = c.Config.Type
+	if c.Tokenizer.HasAddedTokens() {
 		config["evoke_added_tokens"] = true
 	}
 	files := maps.Clone(c.files)
 	files[configFile] = editJSON(files[configFile], config, "torch_dtype", "dtype") // the weights are now float32
-	if t, ok := c.Tokenizer.splitter.(*wordpiece.Tokenizer); ok {
+	if keys := c.Tokenizer.Config(); keys != nil {
 		// Transformers lowers the case unless this file says not to, whatever the other files show.
-		files[wordpiece.ConfigFile] = editJSON(files[wordpiece.ConfigFile], t.Config())
+		files[tokenizer.ConfigFile] = editJSON(files[tokenizer.ConfigFile], keys)
 	}
 	for name, data := range files {
 		torch.Fail(os.WriteFile(filepath.Join(dir, name), data, 0o666))

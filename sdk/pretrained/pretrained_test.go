@@ -35,7 +35,7 @@ func withTorch(t *testing.T, f func()) error {
 // weightBits returns the bits of some of a checkpoint's weights, from its first to its last.
 func weightBits(t *testing.T, c *Checkpoint) (bits []uint32, err error) {
 	names := []string{
-		WordEmbeddings, "embeddings.position_embeddings.weight", "embeddings.LayerNorm.weight",
+		c.Config.WordEmbeddings(), "embeddings.position_embeddings.weight", "embeddings.LayerNorm.weight",
 		"encoder.layer.0.attention.self.query.weight", "encoder.layer.0.output.dense.weight",
 	}
 	err = withTorch(t, func() {

@@ -14,9 +14,6 @@ import (
 	"github.com/evoke-nlp/evoke/sdk/torch"
 )
 
-// WordEmbeddings is the name of the table of input embeddings.
-const WordEmbeddings = "embeddings.word_embeddings.weight"
-
 const (
 	safetensorsFile = "model.safetensors"
 	pickleFile      = "pytorch_model.bin"
@@ -89,8 +86,8 @@ func findShards(locate locator, indexPath string) (paths []string, err error) {
 	return paths, nil
 }
 
-// A Getter returns a float32 copy of a weight, by its name in Hugging Face's
-// BertModel or RobertaModel. If a shape is given, the weight must have it.
+// A Getter returns a float32 copy of a weight, by its name in Transformers' class for
+// the bare encoder, such as BertModel. If a shape is given, the weight must have it.
 type Getter func(name string, shape ...int) torch.Tensor
 
 // oldNames gives the names of checkpoints that were converted from TensorFlow.
@@ -105,7 +102,7 @@ func (c *Checkpoint) Weights(use func(get Getter)) {
 		defer func() { torch.Fail(s.Close()) }()
 		shards = append(shards, s)
 	}
-	prefix := c.Config.Type + "." // in a checkpoint that has a head
+	prefix := families[c.Config.Type].prefix
 	use(func(name string, shape ...int) torch.Tensor {
 		old := oldNames.Replace(name)
 		for _, stored := range []string{prefix + name, prefix + old, name, old} {

@@ -14,13 +14,16 @@ type Frozen struct {
 	columns Tensor
 }
 
-// Freeze copies a weight [Out, In] and a bias [Out].
+// Freeze copies a weight [Out, In] and a bias [Out], which may be the zero tensor.
 func Freeze(weight, bias Tensor, precision Precision) *Frozen {
 	f := &Frozen{precision: precision, out: weight.Shape()[0]}
 	packs := weight.suitsKernels() && hardware.CPU.Vectors >= hardware.AVX2 &&
 		(precision == Float32Precision || hardware.CPU.DotProducts)
 	Scope(func() Tensor {
 		weight = weight.Detach()
+		if bias.IsZero() {
+			bias = Zeros(f.out).To(weight.Device())
+		}
 		f.bias = bias.Detach().Keep()
 		switch {
 		case precision == Int8Precision && packs:

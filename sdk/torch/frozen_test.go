@@ -89,7 +89,7 @@ func TestAttendEqualsLibtorchsAttention(t *testing.T) {
 					x := Normal(1, rows, 20)
 					f := Freeze(Normal(0.2, 3*heads*width, 20), Normal(0.2, 3*heads*width), precision)
 					defer f.Free()
-					want := f.Apply(x, false).paddedAttention(s, heads, 0)
+					want := f.Apply(x, false).BiasedAttention(s, heads, 0, nil)
 					if off := offBy(f.Attend(x, s, heads), want); !(off <= tolerance) {
 						t.Errorf("%s, %v, %d wide: off by %g", precision, lengths, width, off)
 					}

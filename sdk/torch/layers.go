@@ -45,14 +45,24 @@ func (t Tensor) Attention(s *Sequences, heads int, dropout float64) Tensor {
 	if t.suitsKernels() {
 		return Call("evoke::attention", t, s.lengths, heads, dropout)
 	}
-	return t.paddedAttention(s, heads, dropout)
+	return t.BiasedAttention(s, heads, dropout, nil)
 }
 
-func (t Tensor) paddedAttention(s *Sequences, heads int, dropout float64) Tensor {
+// Masked is a score that leaves a key no weight in attention.
+const Masked = -1e30
+
+// BiasedAttention is like [Tensor.Attention], with a term added to the scores unless bias is nil. That
+// gets the queries and keys of padded sequences, [B, heads, L, width], and gives what broadcasts to [B, heads, L, L].
+func (t Tensor) BiasedAttention(
+	s *Sequences, heads int, dropout float64, bias func(queries, keys Tensor) Tensor,
+) Tensor {
 	return s.Padded(t, func(x, present Tensor) Tensor {
 		b, l := x.Shape()[0], x.Shape()[1]
 		qkv := CallAll("unbind.int", Call("permute", x.Reshape(b, l, 3, heads, -1), []int{2, 0, 3, 1, 4}))
 		mask := present.Reshape(b, 1, 1, l)
+		if bias != nil {
+			mask = Call("where.ScalarOther", mask, bias(qkv[0], qkv[1]), Masked)
+		}
 		attended := Call("scaled_dot_product_attention", qkv[0], qkv[1], qkv[2], mask, dropout)
 		return Call("transpose.int", attended, 1, 2)
 	})

@@ -84,7 +84,8 @@ func link(before, after *core.Sentence) bool {
 	return true
 }
 
-// Batches groups runs into batches of at most so many sentences and words, but never less than one run.
+// Batches groups runs into batches of as near to so many sentences as can be, and of at most so many
+// words, but never less than one run.
 func Batches(runs []Run, sentences, words int) iter.Seq[[]Run] {
 	return func(yield func([]Run) bool) {
 		for len(runs) > 0 {
@@ -92,7 +93,7 @@ func Batches(runs []Run, sentences, words int) iter.Seq[[]Run] {
 			for sentencesLeft, wordsLeft := sentences, words; n < len(runs); n++ {
 				sentencesLeft -= len(runs[n])
 				wordsLeft -= WordsIn(runs[n])
-				if n > 0 && (sentencesLeft < 0 || wordsLeft < 0) {
+				if n > 0 && (sentencesLeft < -len(runs[n])/2 || wordsLeft < 0) {
 					break
 				}
 			}
