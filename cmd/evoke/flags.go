@@ -74,16 +74,6 @@ func setFlag(cmd *cobra.Command, overrides *[]string) {
 		"change the pipeline with `NAME.KEY=VALUE`, such as training.epochs=3")
 }
 
-// readDevSet reads the paths of --dev. It returns nil only if there are none, since an empty
-// dev set is not the same as no dev set.
-func readDevSet(ctx context.Context, options corpus.Options, paths []string) ([]core.Document, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	docs, err := corpus.Read(ctx, options, paths...)
-	return append([]core.Document{}, docs...), err
-}
-
 // A threshold is the least score of a trigger that is kept.
 type threshold float64
 

@@ -75,7 +75,8 @@ func (a *app) execute() error {
 	root.AddCommand(
 		a.demo(), a.setup(), a.preset(), a.train(), a.tagging(a.predict()), a.tagging(a.eval()), a.compare(),
 		a.tagging(a.explain()), a.update(),
-		a.tagging(a.serve()), a.quantize(), a.score(), a.inspect(), a.split(), a.convert(), a.data(), a.plugins())
+		a.tagging(a.serve()), a.distill(), a.quantize(), a.score(), a.inspect(), a.split(),
+		a.convert(), a.data(), a.plugins())
 	root.SetOut(stdout)
 	if err := root.ExecuteContext(core.WithListener(ctx, a.console.say)); err != nil {
 		return err

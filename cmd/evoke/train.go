@@ -80,10 +80,11 @@ func readTrainAndDev(
 // there are no paths, since an empty split is not the same as none.
 func readSplit(ctx context.Context, options corpus.Options, role corpus.Role, paths []string) ([]core.Document, error) {
 	paths, err := corpus.SplitPaths(ctx, role, paths...)
-	if err != nil {
+	if err != nil || len(paths) == 0 {
 		return nil, err
 	}
-	return readDevSet(ctx, options, paths)
+	docs, err := corpus.Read(ctx, options, paths...)
+	return append([]core.Document{}, docs...), err
 }
 
 // showTraining returns the functions that show how training goes, in lines that start with prefix.

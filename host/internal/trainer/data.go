@@ -130,11 +130,11 @@ func (d *Data) fromDocuments(ctx context.Context, p *pipeline.Pipeline, train []
 	targets := 0
 	for i, unit := range d.train {
 		sentences := runtime.Split(d.Conventions, unit, i)
-		lost = append(lost, d.Types.Encode(sentences, unit.Triggers)...)
+		lost = append(lost, d.encode(sentences, unit.Triggers, p.Training.SoftLabels)...)
 		for _, s := range sentences {
 			targets += len(s.Targets)
-			d.Sentences = append(d.Sentences, d.withScores(s, p.Training.SoftLabels))
 		}
+		d.Sentences = append(d.Sentences, sentences...)
 	}
 	if targets == 0 {
 		return errors.New("no training trigger starts and ends at the edges of words; " +
@@ -154,16 +154,26 @@ func (d *Data) fromDocuments(ctx context.Context, p *pipeline.Pipeline, train []
 	return nil
 }
 
-// withScores gives a sentence soft labels from the scores of its targets, or else makes those targets hard.
-func (d *Data) withScores(s core.Sentence, soft bool) core.Sentence {
-	if !soft {
-		for i := range s.Targets {
-			s.Targets[i].Score = 1
+// encode labels a document's sentences, and returns the triggers that B-I-O labels cannot express.
+// With soft labels, the hard ones are of the triggers that are likelier than not.
+func (d *Data) encode(sentences []core.Sentence, triggers []core.Trigger, soft bool) (lost []core.Trigger) {
+	isDoubtful := func(t core.Trigger) bool { return soft && t.Score > 0 && t.Score <= 0.5 }
+	withDoubtful := slices.Clone(sentences)
+	d.Types.Encode(withDoubtful, triggers)
+	lost = d.Types.Encode(sentences, slices.DeleteFunc(slices.Clone(triggers), isDoubtful))
+	for i := range sentences {
+		s := &sentences[i]
+		s.Targets = withDoubtful[i].Targets
+		if !soft {
+			for k := range s.Targets {
+				s.Targets[k].Score = 1
+			}
 		}
-	} else if len(s.Targets) > 0 {
-		d.Types.Soften(&s)
+		if slices.ContainsFunc(s.Targets, func(t core.TokenSpan) bool { return t.Score < 1 }) {
+			d.Types.Soften(s)
+		}
 	}
-	return s
+	return lost
 }
 
 func (d *Data) holdOut(ctx context.Context, p *pipeline.Pipeline, units string) {
