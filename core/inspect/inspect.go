@@ -3,6 +3,7 @@ package inspect
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -125,25 +126,26 @@ func (s *Summary) addAll(docs []core.Document, train *Summary) {
 func (s *Summary) add(d core.Document, types core.Types, train *Summary) {
 	sentences := segment.Sentences(d)
 	lost := types.Encode(sentences, d.Triggers)
-	starts, ends := map[int]int{}, map[int]int{} // to the sentence's number
-	var all []core.Token
-	for n, sentence := range sentences {
+	var words [][]core.Token
+	for _, sentence := range sentences {
 		for _, token := range sentence.Tokens {
-			starts[token.Start], ends[token.End] = n, n
 			s.vocabulary[strings.ToLower(token.Text)] = true
 		}
-		all = append(all, sentence.Tokens...)
+		words = append(words, sentence.Tokens)
+	}
+	all := slices.Concat(words...)
+	sentenceOf := func(word core.Token) int {
+		return sort.Search(len(words), func(n int) bool { return words[n][0].Start > word.Start })
 	}
 	s.Sentences += len(sentences)
 	s.Words += len(all)
 	s.Triggers += len(d.Triggers)
 	for _, t := range lost {
-		first, starting := starts[t.Start]
-		last, ending := ends[t.End]
+		from, to := segment.Touched(all, t)
 		switch {
-		case !starting || !ending:
+		case from == to || all[from].Start != t.Start || all[to-1].End != t.End:
 			s.PartOfWord.add(d, t)
-		case first != last:
+		case sentenceOf(all[from]) != sentenceOf(all[to-1]):
 			s.AcrossSentences.add(d, t)
 		default:
 			s.Overlapping.add(d, t)

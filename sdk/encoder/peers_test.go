@@ -31,7 +31,11 @@ func TestPublishedEncodersEqualTransformers(t *testing.T) {
 	for i, model := range peer.Encoders {
 		t.Run(model, func(t *testing.T) {
 			x := load(t, model, Options{Precision: torch.Float32Precision})
-			wantNear(t, "states", x.states(t, sentencesOf(texts...), false), states[i], 3e-4)
+			tolerance := 1e-4
+			if strings.Contains(model, "ModernBERT") { // in Transformers too, its float32 is 1e-3 from its float64
+				tolerance = 3e-3
+			}
+			wantNear(t, "states", x.states(t, sentencesOf(texts...), false), states[i], tolerance)
 		})
 	}
 }

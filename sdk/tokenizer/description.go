@@ -31,6 +31,8 @@ const (
 	unigramKind   = "Unigram"
 )
 
+var bertPreTokenizer = gjson.Parse(`{"type": "BertPreTokenizer"}`)
+
 // A description is what tokenizer.json says, or would say of the older files.
 type description struct {
 	normalizer, preTokenizer, model gjson.Result
@@ -129,6 +131,9 @@ func fromJSON(data []byte) (*description, error) {
 		return d, nil
 	}
 	d.bert = newBERTNormaliser()
+	if d.kind == wordPieceKind { // as Transformers does, whatever the file says
+		d.preTokenizer = bertPreTokenizer
+	}
 	return d, json.Unmarshal([]byte(d.normalizer.Raw), d.bert)
 }
 
@@ -149,7 +154,7 @@ func (d *description) readTemplate(processor gjson.Result) {
 func fromWordList(list string, hasConfig bool) *description {
 	d := &description{
 		kind: wordPieceKind, vocabulary: map[string]int{}, bert: newBERTNormaliser(),
-		preTokenizer: gjson.Parse(`{"type": "BertPreTokenizer"}`),
+		preTokenizer: bertPreTokenizer,
 	}
 	for id, piece := range strings.Split(strings.TrimRight(list, "\r\n"), "\n") {
 		d.vocabulary[strings.TrimSuffix(piece, "\r")] = id
