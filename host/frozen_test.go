@@ -38,7 +38,8 @@ func TestAFrozenExtractorReadsEachSentenceOnce(t *testing.T) {
 		var read atomic.Int64
 		h := inProcess()
 		h.Plugins = slices.Insert(h.Plugins, 0, core.Plugin(counting{Plugin: dmbert.Plugin, words: &read}))
-		job = tinyJob(t, h, append(overrides, "training.patience=0", "training.clip=0")...)
+		// With context, only an encoder that is run in each epoch would see the edges of its passages move.
+		job = tinyJob(t, h, append(overrides, "training.patience=0", "training.clip=0", "dmbert.context=false")...)
 		for _, e := range must(h.Train(t.Context(), job))(t).Epochs {
 			losses = append(losses, e.Loss)
 		}

@@ -110,7 +110,7 @@ func TestADamagedModelIsRefusedByName(t *testing.T) {
 
 func TestEveryPredictedSpanSelectsItsOwnText(t *testing.T) {
 	h := inProcess()
-	m := load(t, h, trained(t, h, asFeatures()...).Out)
+	m := load(t, h, trained(t, h, asFeatures("training.epochs=6")...).Out)
 	found := 0
 	property.Check(t, func(t *rapid.T) {
 		fixed := rapid.SampledFrom([]string{" killed ", "\r\narrested ", "地震", "👩‍👩‍👧", ". "})

@@ -16,7 +16,7 @@ import (
 
 func TestQuantize(t *testing.T) {
 	h := withProcesses(t)
-	job := trained(t, h, "dmbert.precision=float32")
+	job := trained(t, h, asFeatures("dmbert.precision=float32")...)
 	q := Quantization{Model: job.Out, Out: filepath.Join(t.TempDir(), "int8"), Precision: "int8", Dev: job.Train}
 	before, after, err := h.Quantize(t.Context(), q)
 	check(t, err)

@@ -24,7 +24,7 @@ func (a *app) preset() *cobra.Command {
 					return err
 				}
 				summary, _, _ := strings.Cut(strings.TrimPrefix(text, "# "), "\n")
-				stdout.printf("%-12s %s\n", name, summary)
+				stdout.printf("%-19s %s\n", name, summary)
 			}
 			return nil
 		},

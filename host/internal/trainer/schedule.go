@@ -9,7 +9,7 @@ import (
 // needs some hundreds of steps whatever the size of the set, so a small set gets more epochs.
 func epochsFor(sentences int) int {
 	const (
-		sentencesRead = 8000 // over all epochs
+		sentencesRead = 12000 // over all epochs
 		fewest        = 4
 		most          = 20
 	)
