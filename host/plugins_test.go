@@ -196,3 +196,16 @@ func TestAttachingToAPluginThatRunsByItself(t *testing.T) {
 	check(t, plugin.Wait())
 	wantError(t, trainUnruly(t, h, out, ""), "nothing answers at", "--debug")
 }
+
+func TestAnInstalledPluginHidesABuiltInOfItsName(t *testing.T) {
+	install(t, "SERVE")
+	builtIn := sdk.Semantic[unruly]{Name: "unruly", Version: "built in", Doc: "a test"}
+	t.Setenv("UNRULY_VERSION", "installed")
+	h := inProcess()
+	h.Plugins = append(h.Plugins, builtIn)
+	defer func() { check(t, h.Close()) }()
+	p := must(h.Pipeline(t.Context(), "crf", "lexical.plugin=unruly"))(t)
+	if got := p.Extractors[0].Version; got != "installed" {
+		t.Errorf("got the version %q", got)
+	}
+}

@@ -40,6 +40,17 @@ func searched() []string {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) })
 }
 
+// installed returns the file of an outside plugin, or "".
+func installed(name string) string {
+	for _, dir := range searched() {
+		path := filepath.Join(dir, ExecutablePrefix+name)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			return path
+		}
+	}
+	return ""
+}
+
 // Names lists the linked plugins and the outside ones.
 func (r Registry) Names() []string {
 	attached, _ := wire.Attached() // a mistake in it shows when a plugin is started
@@ -75,13 +86,11 @@ func (r Registry) Executable(name string) (string, error) {
 	} else if attached[name] != "" {
 		return "", ErrAttached
 	}
-	for _, dir := range searched() {
-		path := filepath.Join(dir, ExecutablePrefix+name)
-		if _, err := exec.LookPath(path); err == nil {
-			return path, nil
-		} else if info, err := os.Stat(path); err == nil && !info.IsDir() {
+	if path := installed(name); path != "" {
+		if _, err := exec.LookPath(path); err != nil {
 			return "", fmt.Errorf("%s is not executable; allow that with chmod +x", path)
 		}
+		return path, nil
 	}
 	own, err := Folder()
 	if err != nil {

@@ -20,10 +20,11 @@ type Registry struct {
 	Idle    *IdleProcesses
 }
 
-// Lookup returns a linked plugin, or nil.
+// Lookup returns a linked plugin, or nil. One that the user has installed hides a linked one of
+// its name, so that a new built-in never takes its place.
 func (r Registry) Lookup(name string) core.Plugin {
 	for _, p := range r.Linked {
-		if p.Describe().Name == name {
+		if p.Describe().Name == name && installed(name) == "" {
 			return p
 		}
 	}
