@@ -48,7 +48,6 @@ linters:
           allow:
             - github.com/evoke-nlp/evoke/core
             - github.com/evoke-nlp/evoke/sdk
-            - github.com/evoke-nlp/evoke/extractors/lexical/wordnet
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: a built-in uses only what an outside plugin could}]
         plugins:
           files: ["${base-path}/plugins/**", "!$test"]

@@ -1,13 +1,16 @@
 """Answers the tests tagged "peers" with what Hugging Face's libraries make of their input.
 
-Usage: python bench/encoder.py pieces|states MODEL... < JSON > JSON
+Usage: python bench/encoder.py pieces|states|answers MODEL... < JSON > JSON
 The output is a list with an item for each model.
   pieces: a list of words in, the ids of each one's pieces out
   states: a list of sentences, each a list of words, in; their hidden states out, flat
+  answers: the words of a question and of a sentence in; the sentence's hidden states out, flat
 """
 
 import json
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer, pre_tokenizers
@@ -35,7 +38,16 @@ def states(model: str, sentences: list[list[str]]) -> list[float]:
     return torch.cat(rows).flatten().tolist()
 
 
+def answers(model: str, pair: list[list[str]]) -> list[float]:
+    encoded = tokenizer_of(model).encode(pair[0], pair[1], is_pretokenized=True)
+    encoder = AutoModel.from_pretrained(model).eval()
+    with torch.inference_mode():
+        rows = encoder(torch.tensor([encoded.ids]), token_type_ids=torch.tensor([encoded.type_ids])).last_hidden_state
+    return [float(value) for value in rows[0, encoded.type_ids.index(1) : -1].flatten()]
+
+
 if __name__ == "__main__":
     given = json.load(sys.stdin)
-    task = pieces if sys.argv[1] == "pieces" else states
+    tasks: dict[str, Callable[[str, Any], object]] = {"pieces": pieces, "states": states, "answers": answers}
+    task = tasks[sys.argv[1]]
     json.dump([task(model, given) for model in sys.argv[2:]], sys.stdout)

@@ -21,7 +21,20 @@ from tokenizers import normalizers, pre_tokenizers, processors
 from transformers import AutoModel, AutoTokenizer
 
 SENTENCES = ["Two men died .", "Go", "Rebels attacked the town , and the police opened fire again on Zoë 's café ."]
-WORDS = ["Police", "ﬁred", "ｄｉｅｄ", "cafe\u0301", "🔥🔥x🔥", "a  b", "a\u00a0b", "\u00ad", "it's", "1,000", "İ", "a▁b"]
+WORDS = [
+    "Police",
+    "ﬁred",
+    "ｄｉｅｄ",
+    "cafe\u0301",
+    "🔥🔥x🔥",
+    "a  b",
+    "a\u00a0b",
+    "\u00ad",
+    "it's",
+    "1,000",
+    "İ",
+    "a▁b",
+]
 SIZES: dict[str, Any] = {
     "hidden_size": 8,
     "intermediate_size": 6,
@@ -84,8 +97,8 @@ def write_sentencepiece(folder: Path) -> tokenizers.Tokenizer:
     rules = folder / "rules.tsv"
     rules.write_text("FB01\t66 69\n65 301\tE9\nA0\t20\nAD\t\nFF44\t64\n")
     model = io.BytesIO()
-    ids = {"pad_id": 0, "bos_id": 1, "eos_id": 2, "unk_id": 3}
-    pieces = {"pad_piece": "[PAD]", "bos_piece": "[CLS]", "eos_piece": "[SEP]", "unk_piece": "[UNK]"}
+    ids: dict[str, Any] = {"pad_id": 0, "bos_id": 1, "eos_id": 2, "unk_id": 3}
+    pieces: dict[str, Any] = {"pad_piece": "[PAD]", "bos_piece": "[CLS]", "eos_piece": "[SEP]", "unk_piece": "[UNK]"}
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(SENTENCES * 3),
         model_writer=model,

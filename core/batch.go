@@ -25,6 +25,26 @@ func (b *Batch) Words() int {
 	return n
 }
 
+// Lengths returns how many words each sentence has.
+func (b *Batch) Lengths() []int {
+	lengths := make([]int, len(b.Sentences))
+	for i := range b.Sentences {
+		lengths[i] = len(b.Sentences[i].Tokens)
+	}
+	return lengths
+}
+
+// SentenceOfWords returns, for each word of the batch, the number of its sentence.
+func (b *Batch) SentenceOfWords() []int {
+	numbers := make([]int, 0, b.Words())
+	for i := range b.Sentences {
+		for range b.Sentences[i].Tokens {
+			numbers = append(numbers, i)
+		}
+	}
+	return numbers
+}
+
 // A TrainingSet is what a component is fitted to.
 type TrainingSet struct {
 	Sentences []Sentence

@@ -13,6 +13,7 @@ const (
 	LayerHead       = "head"       // the number of the word's head in its sentence, from 0; the root's own
 	LayerDependency = "dependency" // the word's relation to its head: nsubj, dobj, prep, ...
 	LayerTime       = "time"       // B, I or O, over time expressions
+	LayerEntity     = "entity"     // B-I-O over named entities, with their types: B-PERSON, I-GPE, O, ...
 )
 
 // An Annotator adds layers to sentences, for the extractors that need them.

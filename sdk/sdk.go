@@ -116,6 +116,8 @@ func newExtractor[T any](options map[string]any) (core.Component, error) {
 // Discriminator is the plugin of a discriminator. *T must be a [core.Discriminator] or a [core.SpanFinder].
 type Discriminator[T any] struct {
 	Name, Doc, Version string
+	// Needs lists the layers that it always reads.
+	Needs []string
 	// Takes lists the forms of features that it can use. With none, it reads only words.
 	Takes []core.Features
 	// Pooled, Context, Solves and Seedless are as in [core.Description].
@@ -125,7 +127,7 @@ type Discriminator[T any] struct {
 // Describe implements [core.Plugin].
 func (p Discriminator[T]) Describe() core.Description {
 	d := describe[T](core.Description{
-		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator,
+		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindDiscriminator, Needs: p.Needs,
 		Takes: p.Takes, Pooled: p.Pooled, Context: p.Context, Solves: p.Solves, Seedless: p.Seedless,
 	})
 	d.Learns = is[core.LearningDiscriminator, T]()

@@ -38,10 +38,10 @@ def main_word(owners: list[int], sentence: evoke.Sentence) -> int:
 
 
 class Spacy(evoke.Annotator):
-    """Parts of speech, lemmas, dependencies and time expressions from en_core_web_sm."""
+    """Parts of speech, lemmas, dependencies, time expressions and entities from en_core_web_sm."""
 
     name = "spacy"
-    layers = ["tag", "lemma", "head", "dependency", "time"]
+    layers = ["tag", "lemma", "head", "dependency", "time", "entity"]
 
     def __init__(self) -> None:
         self.nlp = spacy.load("en_core_web_sm")
@@ -84,7 +84,9 @@ class Spacy(evoke.Annotator):
                 layers["head"].append(str(a.home[token.head.i if word in own else token.i]))
                 layers["dependency"].append(token.dep_ if word in own else "goeswith")
                 begins = token.ent_iob_ == "B" and (word == 0 or a.covering[word - 1] != token.i)
-                layers["time"].append("O" if token.ent_type_ not in ("DATE", "TIME") else "B" if begins else "I")
+                place = "B" if begins else "I"
+                layers["time"].append(place if token.ent_type_ in ("DATE", "TIME") else "O")
+                layers["entity"].append(f"{place}-{token.ent_type_}" if token.ent_type_ else "O")
         return layers
 
 

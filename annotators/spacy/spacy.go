@@ -25,8 +25,10 @@ type program struct{}
 func (program) Describe() core.Description {
 	return core.Description{
 		Name: "spacy", Version: "1", Kind: core.KindAnnotator,
-		Doc:    "parts of speech, lemmas, dependencies and time expressions from spaCy's en_core_web_sm",
-		Layers: []string{core.LayerTag, core.LayerLemma, core.LayerHead, core.LayerDependency, core.LayerTime},
+		Doc: "parts of speech, lemmas, dependencies, time expressions and entities from spaCy's en_core_web_sm",
+		Layers: []string{
+			core.LayerTag, core.LayerLemma, core.LayerHead, core.LayerDependency, core.LayerTime, core.LayerEntity,
+		},
 	}
 }
 

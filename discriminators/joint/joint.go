@@ -5,6 +5,7 @@ package joint
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk"
@@ -20,9 +21,10 @@ var Plugin = sdk.Discriminator[joint]{
 }
 
 type joint struct {
-	LayerNorm   bool   `toml:"layer_norm" default:"true" help:"apply layer normalisation to the concatenated dense features, Eqs. (8) to (10)"`
-	ZeroUnknown bool   `toml:"zero_unknown" default:"true" help:"after layer normalisation, zero the features of an extractor that never saw the word"`
-	Pieces      string `toml:"pieces" default:"probabilities" choices:"probabilities,log_probabilities,first" help:"how a word's wordpieces are pooled: the mean of their probabilities, the mean of their log-probabilities, or the first wordpiece alone"`
+	LayerNorm   bool    `toml:"layer_norm" default:"true" help:"apply layer normalisation to the concatenated dense features, Eqs. (8) to (10)"`
+	ZeroUnknown bool    `toml:"zero_unknown" default:"true" help:"after layer normalisation, zero the features of an extractor that never saw the word"`
+	Pieces      string  `toml:"pieces" default:"probabilities" choices:"probabilities,log_probabilities,first" help:"how a word's wordpieces are pooled: the mean of their probabilities, the mean of their log-probabilities, or the first wordpiece alone"`
+	EventWeight float64 `toml:"event_weight" default:"1" min:"0.01" max:"1000" help:"the weight of a trigger's words in the loss, where other words have 1"`
 
 	learn.Discriminator
 	inputs []core.Input
@@ -67,8 +69,19 @@ func (d *joint) Load(ctx context.Context, setting core.Setting, dir string) erro
 func (d *joint) Loss(_ context.Context, batch *core.Batch, blocks []*core.Block) (core.Report, [][]float32, error) {
 	return d.Minimise(batch, blocks, func(rows []torch.Tensor) torch.Tensor {
 		pieces := learn.PiecesOf(blocks, d.Device)
-		return learn.NegativeLogLikelihood(batch, d.overPieces(pieces, d.scorer.Learnt(pieces, blocks, rows)))
+		logProbabilities := d.overPieces(pieces, d.scorer.Learnt(pieces, blocks, rows))
+		return learn.NegativeLogLikelihood(batch, d.weighted(logProbabilities))
 	})
+}
+
+// weighted multiplies the columns of all labels but O by the weight of events.
+func (d *joint) weighted(logProbabilities torch.Tensor) torch.Tensor {
+	if d.EventWeight == 1 {
+		return logProbabilities
+	}
+	weights := slices.Repeat([]float32{float32(d.EventWeight)}, logProbabilities.Shape()[1])
+	weights[core.Outside] = 1
+	return logProbabilities.Mul(torch.FromFloats(weights, len(weights)).To(d.Device))
 }
 
 func (d *joint) Label(_ context.Context, batch *core.Batch, blocks []*core.Block) ([]core.Prediction, error) {

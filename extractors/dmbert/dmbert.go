@@ -26,6 +26,8 @@ var Plugin = sdk.Semantic[dmbert]{
 type dmbert struct {
 	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"the encoder's name or name@revision on huggingface.co, or its folder"`
 	Context   bool    `toml:"context" help:"encode consecutive sentences of a document together, about 100 words at a time"`
+	Query     string  `toml:"query" help:"words that stand before the text as a first segment, as in question answering"`
+	Masks     int     `toml:"masks" min:"0" max:"64" offers:"masks" help:"for selection: also encode so many copies of the text, with each word masked in one of them"`
 	Pooling   string  `toml:"pooling" default:"dynamic" choices:"dynamic,inclusive,none" help:"Eq. (1), Eq. (1) with the wordpiece on both sides, or the wordpiece's own vector alone"`
 	OwnVector bool    `toml:"own_vector" default:"true" help:"put the wordpiece's own vector beside the pooled one"`
 	Separator bool    `toml:"separator" default:"true" help:"end the input with [SEP]"`
@@ -38,6 +40,7 @@ type dmbert struct {
 	learn.Extractor
 	checkpoint *pretrained.Checkpoint
 	encoder    *encoder.Encoder
+	query      []int
 }
 
 func (x *dmbert) Prepare(ctx context.Context) error {
@@ -81,6 +84,11 @@ func (x *dmbert) use(checkpoint *pretrained.Checkpoint, model string) error {
 	}
 	if x.Window < 4 || x.Window > config.Longest() {
 		return fmt.Errorf("window is %d, but for %s it is from 4 to %d", x.Window, model, config.Longest())
+	}
+	x.query = encoder.QueryOf(checkpoint.Tokenizer, x.Query)
+	if len(x.query) > x.Window/2-2 {
+		return fmt.Errorf("query has %d wordpieces, which leaves the text under half of a window of %d; shorten it",
+			len(x.query)-1, x.Window)
 	}
 	return nil
 }
@@ -152,20 +160,26 @@ func (x *dmbert) Extract(_ context.Context, batch *core.Batch) (*core.Block, err
 	if x.Context {
 		passages = sdk.Runs(batch.Sentences)
 	}
-	in := encoder.Windows{Tokenizer: x.checkpoint.Tokenizer, Size: x.Window, NoEnd: !x.Separator}.Cut(passages)
-	dropout := 0.0
-	if batch.Training {
-		dropout = x.Dropout
-	}
+	windows := encoder.Windows{Tokenizer: x.checkpoint.Tokenizer, Size: x.Window, NoEnd: !x.Separator, Query: x.query}
+	in := windows.Cut(passages)
 	return x.Forward(batch, func() learn.Output {
-		h := x.encoder.Encode(in, batch.Training, dropout)
-		if x.Pooling == "none" {
-			return learn.Output{Rows: h, Pieces: in.WordPieces}
+		copies := []torch.Tensor{x.encode(batch, in)}
+		for hidden := range x.Masks {
+			windows.Masked = func(word int) bool { return word%x.Masks == hidden }
+			copies = append(copies, x.encode(batch, windows.Cut(passages)))
 		}
-		c := h.TwoSidedMax(in.SentencePieces, x.Pooling == "inclusive") // Eq. (1)
-		if x.OwnVector {
-			c = torch.Cat(1, h, c)
-		}
-		return learn.Output{Rows: c, Pieces: in.WordPieces}
+		return learn.Output{Rows: torch.Cat(1, copies...), Pieces: in.WordPieces}
 	})
+}
+
+func (x *dmbert) encode(batch *core.Batch, in *encoder.Input) torch.Tensor {
+	h := x.encoder.Encode(in, batch.Training, learn.InTraining(batch, x.Dropout))
+	if x.Pooling == "none" {
+		return h
+	}
+	c := h.TwoSidedMax(in.SentencePieces, x.Pooling == "inclusive") // Eq. (1)
+	if x.OwnVector {
+		return torch.Cat(1, h, c)
+	}
+	return c
 }

@@ -160,3 +160,15 @@ func TestAnotherArchitectureIsRefusedByName(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAMaskedCopyKnowsNothingOfTheWordsThatItHides(t *testing.T) {
+	x := fitted(t, map[string]any{"masks": 2, "pooling": "none"})
+	width := x.checkpoint.Config.Hidden
+	one, other := extract(t, x, "two men , the fire").Values, extract(t, x, "two fire , the fire").Values
+	for number, wantSame := range []bool{false, false, true} { // the last hides the second word and the fourth
+		off := largestDifference(one[number*width:][:width], other[number*width:][:width])
+		if (off < 1e-6) != wantSame {
+			t.Errorf("copy %d differs by %g", number, off)
+		}
+	}
+}

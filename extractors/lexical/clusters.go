@@ -16,9 +16,9 @@ func verbsAndObjects(texts ...[]core.Sentence) (pairs [][2]string, err error) {
 			return nil, err
 		}
 		for i := range s.Tokens {
-			object := p.firstConjunct(i)
-			if p.isNoun(i) && p.relation[object] == "dobj" && p.isVerb(p.head[object]) {
-				pairs = append(pairs, [2]string{p.lemma[p.head[object]], p.lemma[i]})
+			object := p.FirstConjunct(i)
+			if p.IsNoun(i) && p.Relation[object] == "dobj" && p.IsVerb(p.Head[object]) {
+				pairs = append(pairs, [2]string{p.Lemma[p.Head[object]], p.Lemma[i]})
 			}
 		}
 	}

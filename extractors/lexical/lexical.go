@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/extractors/lexical/wordnet"
 	"github.com/evoke-nlp/evoke/sdk"
+	"github.com/evoke-nlp/evoke/sdk/syntax"
+	"github.com/evoke-nlp/evoke/sdk/wordnet"
 )
 
 // Plugin is the plugin "lexical".
@@ -40,6 +41,11 @@ type lexical struct {
 	WordNet    bool `toml:"wordnet" help:"which of the chosen WordNet roots the word falls under"`
 	Roots      int  `toml:"roots" default:"10" min:"1" max:"64" help:"with wordnet: how many roots are chosen on the training set"`
 
+	Bigrams      bool `toml:"bigrams" needs:"tag,lemma" help:"the lemma, the parts of speech within two words, and the pairs of neighbouring words and parts of speech there"`
+	Dependencies bool `toml:"dependencies" needs:"tag,lemma,head,dependency" help:"the word's head and its dependents, with their relations"`
+	Entities     bool `toml:"entities" needs:"tag,lemma,head,dependency,entity" help:"the types of the entities that depend on the word, and of the nearest in the sentence and in the parse"`
+	Synonyms     bool `toml:"synonyms" needs:"tag,lemma" help:"the WordNet synset of a noun's or a verb's first sense"`
+
 	WordNetFolder string `toml:"wordnet_folder" path:"folder" help:"WordNet 3's database files; if empty, they are found or installed"`
 
 	state state
@@ -51,11 +57,14 @@ type state struct {
 	// Verbs and Nouns give lemmas their clusters.
 	Verbs map[string]int `json:"verbs,omitempty"`
 	Nouns map[string]int `json:"nouns,omitempty"`
+	// NounSenses and VerbSenses give lemmas their first synsets.
+	NounSenses map[string]string `json:"noun_senses,omitempty"`
+	VerbSenses map[string]string `json:"verb_senses,omitempty"`
 }
 
 const stateFile = "lexicon.json"
 
-func (x *lexical) usesWordNet() bool { return x.Morphology || x.WordNet }
+func (x *lexical) usesWordNet() bool { return x.Morphology || x.WordNet || x.Synonyms }
 
 func (x *lexical) Prepare(ctx context.Context) error {
 	if !x.usesWordNet() {
@@ -89,6 +98,9 @@ func (x *lexical) Fit(ctx context.Context, setting core.Setting, set *core.Train
 	if x.WordNet {
 		db.ChooseRoots(countEvents(set.Sentences), x.Roots)
 		core.Say(ctx, "the WordNet roots are %s", strings.Join(db.Roots, ", "))
+	}
+	if x.Synonyms {
+		return x.state.readFirstSenses(db)
 	}
 	return nil
 }
@@ -131,7 +143,13 @@ func (x *lexical) Extract(_ context.Context, s sdk.Sentence, out *sdk.Features) 
 			}
 		}
 	}
-	if !x.WordClass && !x.Governing && !x.Temporal && !x.Negation {
+	if x.Bigrams {
+		bigrams(s, out)
+	}
+	if x.Synonyms {
+		x.state.synonyms(s, out)
+	}
+	if !x.WordClass && !x.Governing && !x.Temporal && !x.Negation && !x.Dependencies && !x.Entities {
 		return nil
 	}
 	p, err := newParse(s)
@@ -139,18 +157,24 @@ func (x *lexical) Extract(_ context.Context, s sdk.Sentence, out *sdk.Features) 
 		return err
 	}
 	for i := range s.Tokens {
-		x.syntax(p, i, out)
+		x.fromParse(p, i, out)
+	}
+	if x.Dependencies {
+		dependencies(p.Tree, out)
+	}
+	if x.Entities {
+		entities(p.Tree, syntax.EntityTypes(s), out)
 	}
 	return nil
 }
 
-func (x *lexical) syntax(p *parse, i int, out *sdk.Features) {
+func (x *lexical) fromParse(p *parse, i int, out *sdk.Features) {
 	if x.WordClass {
-		out.Set(i, "tag", p.tag[i])
+		out.Set(i, "tag", p.Tag[i])
 		out.Set(i, "chunk", p.chunk(i))
-		if cluster, ok := x.state.Verbs[p.lemma[i]]; ok && p.isVerb(i) {
+		if cluster, ok := x.state.Verbs[p.Lemma[i]]; ok && p.IsVerb(i) {
 			out.Set(i, "verb_cluster", strconv.Itoa(cluster))
-		} else if cluster, ok := x.state.Nouns[p.lemma[i]]; ok && p.isNoun(i) {
+		} else if cluster, ok := x.state.Nouns[p.Lemma[i]]; ok && p.IsNoun(i) {
 			out.Set(i, "noun_cluster", strconv.Itoa(cluster))
 		}
 	}

@@ -151,3 +151,26 @@ func TestClustersFindPlantedGroups(t *testing.T) {
 		t.Errorf("got %v and %v", verbs, nouns)
 	}
 }
+
+func TestFeaturesOfNeighboursDependentsAndEntities(t *testing.T) {
+	e := example{
+		"Smith/NNP/smith/1/nsubj left/VBD/leave/1/ROOT the/DT/the/4/det old/JJ/old/4/amod " +
+			"camp/NN/camp/1/dobj near/IN/near/4/prep Homs/NNP/homs/5/pobj",
+		map[string]string{
+			"left": "lemma=leave tag-1=NNP tag+2=JJ !tag-2=NNP dependent_relation=dobj nearest_entity=PERSON",
+			"camp": "relation=dobj nearest_entity=GPE",
+			"the":  "nearest_entity=PERSON nearest_entity_in_parse=PERSON",
+			"near": "nearest_entity_in_parse=GPE",
+		},
+	}
+	s := e.sentence()
+	s.Layers[core.LayerEntity] = strings.Fields("B-PERSON O O O O O B-GPE")
+	x := configured(t, "bigrams", "dependencies", "entities")
+	e.check(t, x, s)
+	features, _ := sdk.FeaturesOf(t.Context(), x, s)
+	for _, name := range []string{"words-1=smith left", "tags+1=DT JJ", "dependent_entity=nsubj PERSON"} {
+		if features[1][name] == 0 {
+			t.Errorf("left lacks %q", name)
+		}
+	}
+}

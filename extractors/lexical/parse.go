@@ -1,19 +1,17 @@
 package lexical
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/sdk/syntax"
 )
 
 // A parse is a sentence's dependency tree, with the flat phrases that follow from it.
 type parse struct {
-	tag, lemma, relation, time []string
-	head                       []int
-	children                   [][]int
+	*syntax.Tree
+	time []string
 	// phrase is the word that heads each word's noun or verb chunk; for others, the word itself.
 	phrase []int
 }
@@ -21,27 +19,12 @@ type parse struct {
 func among(value string, set ...string) bool { return slices.Contains(set, value) }
 
 func newParse(s core.Sentence) (*parse, error) {
+	tree, err := syntax.Of(s)
+	if err != nil {
+		return nil, err
+	}
 	n := len(s.Tokens)
-	p := &parse{
-		tag:      s.Layers[core.LayerTag],
-		lemma:    s.Layers[core.LayerLemma],
-		relation: s.Layers[core.LayerDependency],
-		time:     s.Layers[core.LayerTime],
-		head:     make([]int, n),
-		children: make([][]int, n),
-		phrase:   make([]int, n),
-	}
-	for i, value := range s.Layers[core.LayerHead] {
-		head, err := strconv.Atoi(value)
-		if err != nil || head < 0 || head >= n {
-			return nil, fmt.Errorf("the annotator gave %q the head %q, in a sentence of %d words",
-				s.Tokens[i].Text, value, n)
-		}
-		p.head[i] = head
-		if head != i {
-			p.children[head] = append(p.children[head], i)
-		}
-	}
+	p := &parse{Tree: tree, time: s.Layers[core.LayerTime], phrase: make([]int, n)}
 	// A chunk is a noun or a verb with the unbroken run of its modifiers to the left.
 	for i := n - 1; i >= 0; i-- {
 		p.phrase[i] = i
@@ -61,41 +44,21 @@ var (
 // joinsNextChunk reports whether word i belongs to the chunk of the word after it.
 // The words to its right must have their phrases.
 func (p *parse) joinsNextChunk(i int) bool {
-	head := p.head[i]
+	head := p.Head[i]
 	owner := p.phrase[i+1]
 	if head > i && p.phrase[head] == owner {
-		modifiesNoun := head != owner || among(p.relation[i], nounModifiers...) || p.tag[i] == "HYPH"
-		modifiesVerb := among(p.relation[i], verbModifiers...) && !strings.HasPrefix(p.tag[i], "W")
-		return p.isNominal(owner) && modifiesNoun || p.isVerb(owner) && modifiesVerb
+		modifiesNoun := head != owner || among(p.Relation[i], nounModifiers...) || p.Tag[i] == "HYPH"
+		modifiesVerb := among(p.Relation[i], verbModifiers...) && !strings.HasPrefix(p.Tag[i], "W")
+		return p.isNominal(owner) && modifiesNoun || p.IsVerb(owner) && modifiesVerb
 	}
 	// The 's of a possessor joins the chunk of what is possessed.
-	possessed := p.head[head]
-	isMarker := among(p.relation[i], "case", "goeswith")
+	possessed := p.Head[head]
+	isMarker := among(p.Relation[i], "case", "goeswith")
 	return isMarker && possessed > i && p.phrase[possessed] == owner && p.isNominal(owner)
 }
 
-func (p *parse) isNoun(i int) bool { return strings.HasPrefix(p.tag[i], "NN") }
-func (p *parse) isVerb(i int) bool { return strings.HasPrefix(p.tag[i], "VB") || p.tag[i] == "MD" }
 func (p *parse) isNominal(i int) bool {
-	return p.isNoun(i) || among(p.tag[i], "PRP", "CD", "WP", "EX")
-}
-
-// child returns the last dependent of a word that has one of the relations, or -1.
-func (p *parse) child(i int, relations ...string) int {
-	for _, c := range slices.Backward(p.children[i]) {
-		if among(p.relation[c], relations...) {
-			return c
-		}
-	}
-	return -1
-}
-
-// firstConjunct returns the word from which i inherits its place in the sentence.
-func (p *parse) firstConjunct(i int) int {
-	for p.relation[i] == "conj" && p.head[i] < i {
-		i = p.head[i]
-	}
-	return i
+	return p.IsNoun(i) || among(p.Tag[i], "PRP", "CD", "WP", "EX")
 }
 
 // chunk returns a B-I-O label over noun, verb and prepositional phrases.
@@ -103,9 +66,9 @@ func (p *parse) chunk(i int) string {
 	kind := "NP"
 	owner := p.phrase[i]
 	switch {
-	case p.isVerb(owner):
+	case p.IsVerb(owner):
 		kind = "VP"
-	case among(p.relation[i], "prep", "agent", "dative") && among(p.tag[i], "IN", "TO"):
+	case among(p.Relation[i], "prep", "agent", "dative") && among(p.Tag[i], "IN", "TO"):
 		return "B-PP"
 	case !p.isNominal(owner):
 		return "O"

@@ -7,15 +7,15 @@ import "strings"
 // lightVerb returns the light verb whose complement the word is, or that is its auxiliary.
 func (p *parse) lightVerb(i int) string {
 	isLight := func(v int) bool {
-		return v >= 0 && p.isVerb(v) && among(p.lemma[v], "be", "have", "get", "give", "make", "put", "take")
+		return v >= 0 && p.IsVerb(v) && among(p.Lemma[v], "be", "have", "get", "give", "make", "put", "take")
 	}
-	if auxiliary := p.child(i, "aux", "auxpass"); isLight(auxiliary) {
-		return p.lemma[auxiliary]
+	if auxiliary := p.Child(i, "aux", "auxpass"); isLight(auxiliary) {
+		return p.Lemma[auxiliary]
 	}
-	i = p.firstConjunct(i)
-	isComplement := among(p.relation[i], "acomp", "attr", "dobj", "dative", "oprd", "xcomp", "ccomp")
-	if isComplement && isLight(p.head[i]) {
-		return p.lemma[p.head[i]]
+	i = p.FirstConjunct(i)
+	isComplement := among(p.Relation[i], "acomp", "attr", "dobj", "dative", "oprd", "xcomp", "ccomp")
+	if isComplement && isLight(p.Head[i]) {
+		return p.Lemma[p.Head[i]]
 	}
 	return ""
 }
@@ -24,17 +24,17 @@ func (p *parse) lightVerb(i int) string {
 func (p *parse) determiner(i int) string {
 	noun := p.phrase[i]
 	switch {
-	case p.tag[noun] == "CD" || p.isNoun(noun) && p.child(noun, "nummod") >= 0:
+	case p.Tag[noun] == "CD" || p.IsNoun(noun) && p.Child(noun, "nummod") >= 0:
 		return "CARDINAL"
-	case !p.isNoun(noun):
+	case !p.IsNoun(noun):
 		return ""
-	case p.child(noun, "poss") >= 0:
+	case p.Child(noun, "poss") >= 0:
 		return "GENITIVE"
-	case p.child(noun, "det") >= 0:
-		return p.lemma[p.child(noun, "det")]
-	case strings.HasPrefix(p.tag[noun], "NNP"):
+	case p.Child(noun, "det") >= 0:
+		return p.Lemma[p.Child(noun, "det")]
+	case strings.HasPrefix(p.Tag[noun], "NNP"):
 		return "PROPER_NOUN"
-	case p.tag[noun] == "NNS":
+	case p.Tag[noun] == "NNS":
 		return "BARE_PLURAL"
 	}
 	return "BARE_SINGULAR"
@@ -42,11 +42,11 @@ func (p *parse) determiner(i int) string {
 
 // subjectDeterminer returns, for a verb, the determiner type of its subject.
 func (p *parse) subjectDeterminer(i int) string {
-	if !p.isVerb(i) {
+	if !p.IsVerb(i) {
 		return ""
 	}
-	for _, verb := range []int{p.phrase[i], p.firstConjunct(p.phrase[i])} {
-		if subject := p.child(verb, "nsubj", "nsubjpass"); subject >= 0 {
+	for _, verb := range []int{p.phrase[i], p.FirstConjunct(p.phrase[i])} {
+		if subject := p.Child(verb, "nsubj", "nsubjpass"); subject >= 0 {
 			return p.determiner(subject)
 		}
 	}
@@ -55,18 +55,18 @@ func (p *parse) subjectDeterminer(i int) string {
 
 // temporalPreposition returns the one that governs the word's phrase or opens its clause.
 func (p *parse) temporalPreposition(i int) string {
-	i = p.firstConjunct(p.phrase[i])
-	governor := p.child(i, "mark")
-	if among(p.relation[i], "pobj", "pcomp") {
-		governor = p.head[i]
+	i = p.FirstConjunct(p.phrase[i])
+	governor := p.Child(i, "mark")
+	if among(p.Relation[i], "pobj", "pcomp") {
+		governor = p.Head[i]
 	}
 	switch {
 	case governor < 0:
 		return ""
-	case p.lemma[governor] == "follow" && p.tag[governor] == "VBG":
+	case p.Lemma[governor] == "follow" && p.Tag[governor] == "VBG":
 		return "following"
-	case among(p.lemma[governor], "after", "before", "during", "following", "since", "till", "until", "while"):
-		return p.lemma[governor]
+	case among(p.Lemma[governor], "after", "before", "during", "following", "since", "till", "until", "while"):
+		return p.Lemma[governor]
 	}
 	return ""
 }
@@ -77,11 +77,11 @@ func (p *parse) timeModifier(i int) string {
 	if p.time[i] != "O" {
 		return ""
 	}
-	for _, c := range p.children[i] {
-		if object := p.child(c, "pobj"); p.relation[c] == "prep" && object >= 0 && p.time[object] != "O" {
-			return p.lemma[c]
+	for _, c := range p.Children[i] {
+		if object := p.Child(c, "pobj"); p.Relation[c] == "prep" && object >= 0 && p.time[object] != "O" {
+			return p.Lemma[c]
 		}
-		if p.time[c] != "O" && among(p.relation[c], "npadvmod", "advmod", "nmod", "compound", "amod", "poss") {
+		if p.time[c] != "O" && among(p.Relation[c], "npadvmod", "advmod", "nmod", "compound", "amod", "poss") {
 			return "ADVERBIAL"
 		}
 	}
@@ -90,10 +90,10 @@ func (p *parse) timeModifier(i int) string {
 
 // negation returns the negative particle or determiner that modifies the word.
 func (p *parse) negation(i int) string {
-	for _, c := range p.children[i] {
-		mayNegate := among(p.relation[c], "det", "advmod", "preconj")
-		if p.relation[c] == "neg" || mayNegate && among(p.lemma[c], "no", "not", "never", "neither") {
-			return p.lemma[c]
+	for _, c := range p.Children[i] {
+		mayNegate := among(p.Relation[c], "det", "advmod", "preconj")
+		if p.Relation[c] == "neg" || mayNegate && among(p.Lemma[c], "no", "not", "never", "neither") {
+			return p.Lemma[c]
 		}
 	}
 	return ""

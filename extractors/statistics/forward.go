@@ -65,7 +65,7 @@ func (x *statistics) wordVectors(words *batchCounts) torch.Tensor {
 	unseen := make([]float32, len(words.ids)*D)
 	for i, id := range words.ids {
 		if id == len(x.counts.Words) {
-			x.unseenVectors.vector(words.text[i], unseen[i*D:(i+1)*D])
+			x.unseenVectors.Vector(words.text[i], unseen[i*D:(i+1)*D])
 		}
 	}
 	return e.Add(torch.FromFloats(unseen, len(words.ids), D).To(x.Device))

@@ -13,6 +13,7 @@ import (
 	"github.com/evoke-nlp/evoke/sdk"
 	"github.com/evoke-nlp/evoke/sdk/learn"
 	"github.com/evoke-nlp/evoke/sdk/torch"
+	"github.com/evoke-nlp/evoke/sdk/vectors"
 )
 
 // Plugin is the plugin "statistics".
@@ -43,7 +44,7 @@ type statistics struct {
 	vectors torch.Tensor
 	// unseenVectors gives the vectors of words that training never saw. It is nil if Eq. (7)
 	// makes their features zero anyway.
-	unseenVectors source
+	unseenVectors vectors.Source
 	m1, m2, u     torch.Tensor
 	prior         *prior              // nil until it is needed, and after an update
 	pages         map[int]*core.Block // cached rows, by page; see lookUpRows
@@ -100,14 +101,14 @@ func (x *statistics) Fit(ctx context.Context, setting core.Setting, set *core.Tr
 	if x.usesUnseenVectors() {
 		x.unseenVectors = source
 	}
-	x.counts.Dimension = source.width()
-	vectors, found := lookUp(source, x.counts.Words)
+	x.counts.Dimension = source.Width()
+	values, found := vectors.LookUp(source, x.counts.Words)
 	if x.Vectors != "" {
 		core.Say(ctx, "%s has vectors for %d of the %d training words", x.Vectors, found, len(x.counts.Words))
 	}
 	return x.Begin(ctx, setting, func() {
-		seen := torch.FromFloats(vectors, len(x.counts.Words), source.width())
-		unseen := torch.Zeros(1, source.width())
+		seen := torch.FromFloats(values, len(x.counts.Words), source.Width())
+		unseen := torch.Zeros(1, source.Width())
 		x.addWeights(torch.Cat(0, seen, unseen))
 	})
 }
@@ -133,7 +134,7 @@ func (x *statistics) addWeights(vectors torch.Tensor) {
 
 func (x *statistics) Save(_ context.Context, dir string) error {
 	if x.unseenVectors != nil {
-		if err := x.unseenVectors.save(filepath.Join(dir, vectorsFolder)); err != nil {
+		if err := x.unseenVectors.Save(filepath.Join(dir, vectorsFolder)); err != nil {
 			return err
 		}
 	}

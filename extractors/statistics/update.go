@@ -6,6 +6,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk/torch"
+	"github.com/evoke-nlp/evoke/sdk/vectors"
 )
 
 // Testify gives each word's counts, and the factor of Eq. (7) or their share of the prior.
@@ -52,13 +53,13 @@ func (x *statistics) Update(ctx context.Context, sentences []core.Sentence) (err
 		}
 	}
 	D := x.counts.Dimension
-	if source.width() != D {
-		return fmt.Errorf("the vectors are %d wide, but it was trained with vectors %d wide", source.width(), D)
+	if source.Width() != D {
+		return fmt.Errorf("the vectors are %d wide, but it was trained with vectors %d wide", source.Width(), D)
 	}
-	vectors, _ := lookUp(source, added)
+	values, _ := vectors.LookUp(source, added)
 	return torch.Do(func() {
 		parts := x.vectors.Detach().Split(0, old, 1) // the last row is that of zeros
-		newRows := torch.FromFloats(vectors, len(added), D).To(x.Device)
+		newRows := torch.FromFloats(values, len(added), D).To(x.Device)
 		x.vectors = x.Replace("vectors", torch.Cat(0, parts[0], newRows, parts[1]))
 	})
 }

@@ -76,6 +76,7 @@ func document(d core.Description, number int, lines ...string) []core.Sentence {
 // standIns are the values of the built-in layers. Any other has the words in lower case.
 var standIns = map[string]string{
 	core.LayerTag: "NN", core.LayerHead: "0", core.LayerDependency: "dep", core.LayerTime: "O",
+	core.LayerEntity: "O",
 }
 
 // layersOf makes each layer that the plugin may read.

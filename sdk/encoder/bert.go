@@ -82,8 +82,12 @@ func loadBERTLayers(l loader, names layerNames) (layers []bertLayer) {
 func (b *bert) forward(embedded torch.Tensor, p pass) torch.Tensor {
 	h := torch.Scope(func() torch.Tensor {
 		x := embedded.Add(torch.Call("slice.Tensor", b.positions, 0, b.firstPosition).Rows(p.positions))
-		if !b.segments.IsZero() {
+		switch {
+		case b.segments.IsZero():
+		case p.segments.IsZero() || b.segments.Shape()[0] == 1: // RoBERTa has only one
 			x = x.Add(torch.Call("select.int", b.segments, 0, 0))
+		default:
+			x = x.Add(b.segments.Rows(p.segments))
 		}
 		x = b.norm.apply(x).Dropout(p.dropout)
 		if b.widen != nil {

@@ -50,6 +50,7 @@ type network interface {
 type pass struct {
 	windows   *torch.Sequences
 	positions torch.Tensor // [N], within each window
+	segments  torch.Tensor // [N], or the zero tensor if all are the first
 	longest   int
 	training  bool
 	dropout   float64
@@ -113,6 +114,9 @@ func (e *Encoder) Encode(in *Input, training bool, dropout float64) torch.Tensor
 		longest:   slices.Max(in.windowLengths),
 		training:  training,
 		dropout:   dropout,
+	}
+	if in.segments != nil {
+		p.segments = torch.FromInts(in.segments).To(device)
 	}
 	embedded := torch.Scope(func() torch.Tensor { return e.words.lookup(in.ids) })
 	return e.network.forward(embedded, p).Rows(torch.FromInts(in.rows).To(device))

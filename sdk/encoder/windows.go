@@ -1,6 +1,9 @@
 package encoder
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/sdk/tokenizer"
 )
@@ -13,6 +16,8 @@ type Input struct {
 
 	ids, positions []int
 	windowLengths  []int
+	// segments is nil, or has 0 for each id of a query and 1 for the others.
+	segments []int
 	// rows gives, for each wordpiece of each word, the place in ids that stands for it.
 	rows []int
 }
@@ -24,6 +29,21 @@ type Windows struct {
 	Size int
 	// NoEnd leaves out the token at a window's end, such as [SEP].
 	NoEnd bool
+	// Query holds ids that stand before the text in each window, as a first segment. See [QueryOf].
+	Query []int
+	// Masked, unless nil, says whether to hide the word at a place in its sentence.
+	Masked func(word int) bool
+}
+
+// QueryOf returns the ids of a question, with the token that ends it. It returns nil for no words.
+func QueryOf(t *tokenizer.Tokenizer, question string) (ids []int) {
+	for word := range strings.FieldsSeq(question) {
+		ids = append(ids, t.Pieces(word)...)
+	}
+	if ids == nil {
+		return nil
+	}
+	return append(ids, t.End)
 }
 
 // Cut gives each passage, which is some sentences that are read together, a window of its own. A passage
@@ -36,8 +56,11 @@ func (w Windows) Cut(passages [][]core.Sentence) *Input {
 		pieces = pieces[:0]
 		for _, s := range passage {
 			before := len(pieces)
-			for _, token := range s.Tokens {
+			for word, token := range s.Tokens {
 				ids := w.Tokenizer.Pieces(token.Text)
+				if w.Masked != nil && w.Masked(word) {
+					ids = slices.Repeat([]int{w.Tokenizer.Mask}, len(ids))
+				}
 				pieces = append(pieces, ids...)
 				in.WordPieces = append(in.WordPieces, int32(len(ids)))
 			}
@@ -49,20 +72,26 @@ func (w Windows) Cut(passages [][]core.Sentence) *Input {
 }
 
 func (w Windows) add(in *Input, pieces []int) {
-	room := w.Size - 2
+	before := 1 + len(w.Query)
+	room := w.Size - before - 1
 	if w.NoEnd {
 		room++
 	}
 	for start, taken := 0, 0; taken < len(pieces); {
 		end := min(start+room, len(pieces))
 		first := len(in.ids)
-		in.ids = append(append(in.ids, w.Tokenizer.Start), pieces[start:end]...)
+		in.ids = append(in.ids, w.Tokenizer.Start)
+		in.ids = append(in.ids, w.Query...)
+		in.ids = append(in.ids, pieces[start:end]...)
 		if !w.NoEnd {
 			in.ids = append(in.ids, w.Tokenizer.End)
 		}
 		in.windowLengths = append(in.windowLengths, len(in.ids)-first)
 		for position := range len(in.ids) - first {
 			in.positions = append(in.positions, position)
+			if w.Query != nil {
+				in.segments = append(in.segments, min(position/before, 1))
+			}
 		}
 		next := min(start+room/2, len(pieces)-room)
 		until := end
@@ -70,7 +99,7 @@ func (w Windows) add(in *Input, pieces []int) {
 			until = (next + end) / 2
 		}
 		for ; taken < until; taken++ {
-			in.rows = append(in.rows, first+1+taken-start)
+			in.rows = append(in.rows, first+before+taken-start)
 		}
 		start = next
 	}

@@ -69,8 +69,7 @@ func (p *Pieces) Mean(x torch.Tensor) torch.Tensor {
 	if p.counts == nil {
 		return x
 	}
-	zeros := torch.Call("new_zeros", x, []int{len(p.counts), x.Shape()[1]})
-	return torch.Call("index_add", zeros, 0, p.word, x).Mul(p.share)
+	return x.SumInto(len(p.counts), p.word).Mul(p.share)
 }
 
 // LogMeanExp returns the logarithm of the mean of the exponentials of each word's

@@ -142,8 +142,7 @@ func sparseProduct(b *core.Block, table torch.Tensor) torch.Tensor {
 	device := table.Device()
 	values := torch.FromFloats(b.Values, len(b.Values), 1).To(device)
 	terms := table.Rows(torch.FromInts(columns).To(device)).Mul(values)
-	sums := torch.Call("new_zeros", table, []int{b.Rows(), table.Shape()[1]})
-	return torch.Call("index_add", sums, 0, torch.FromInts(words).To(device), terms)
+	return terms.SumInto(b.Rows(), torch.FromInts(words).To(device))
 }
 
 // indicator returns [words, 1], with ones for true.

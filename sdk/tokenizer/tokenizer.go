@@ -18,6 +18,8 @@ import (
 type Tokenizer struct {
 	// Start and End are the ids of the tokens around a sequence. All ids are below Size.
 	Start, End, Unknown, Size int
+	// Mask hides a piece. It is Unknown in a vocabulary that has no such token.
+	Mask int
 
 	normalise   normaliser
 	preTokenize preTokenizer
@@ -69,6 +71,7 @@ func New(files map[string][]byte, matchAdded bool) (*Tokenizer, error) {
 			return nil, err
 		}
 	}
+	t.Mask, _ = d.idOfAny(append([]string{"[MASK]", "<mask>"}, d.unknown...))
 	t.model, err = d.newModel(t.Unknown)
 	return t, err
 }

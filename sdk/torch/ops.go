@@ -49,3 +49,24 @@ func (t Tensor) LayerNorm(gain, bias Tensor, epsilon float64) Tensor {
 	shape := t.Shape()
 	return Call("layer_norm", t, shape[len(shape)-1:], gain, bias, epsilon)
 }
+
+// SumInto returns [groups, D], the sums of the rows of t [N, D] by their groups, an int64 vector [N].
+func (t Tensor) SumInto(groups int, groupOf Tensor) Tensor {
+	return Call("index_add", Call("new_zeros", t, []int{groups, t.Shape()[1]}), 0, groupOf, t)
+}
+
+// MaxInto is like [Tensor.SumInto], with the element-wise maximum. A group with no rows gets zeros.
+func (t Tensor) MaxInto(groups int, groupOf Tensor) Tensor {
+	const withZeros = false
+	zeros := Call("new_zeros", t, []int{groups, t.Shape()[1]})
+	return Call("scatter_reduce.two", zeros, 0, Call("expand_as", groupOf.Reshape(-1, 1), t), t, "amax", withZeros)
+}
+
+// Sigmoid returns 1 / (1 + exp(−x)) for each element x.
+func (t Tensor) Sigmoid() Tensor { return Call("sigmoid", t) }
+
+// ReLU returns max(0, x) for each element x.
+func (t Tensor) ReLU() Tensor { return Call("relu", t) }
+
+// Softmax returns the softmax of each row.
+func (t Tensor) Softmax() Tensor { return Call("softmax.int", t, -1) }

@@ -1,10 +1,6 @@
-package rnn
+package learn
 
-import (
-	"slices"
-
-	"github.com/evoke-nlp/evoke/core"
-)
+import "slices"
 
 // A packing orders a batch's words as PyTorch's PackedSequence does: the first word of every
 // sentence, then the second of those that have one, and so on, with the longest sentence first.
@@ -14,13 +10,13 @@ type packing struct {
 	sizes  []int // how many sentences have a word at each step
 }
 
-func pack(sentences []core.Sentence) packing {
+func pack(lengths []int) packing {
 	type extent struct{ first, length int }
 	var extents []extent
 	words := 0
-	for _, s := range sentences {
-		extents = append(extents, extent{words, len(s.Tokens)})
-		words += len(s.Tokens)
+	for _, length := range lengths {
+		extents = append(extents, extent{words, length})
+		words += length
 	}
 	slices.SortStableFunc(extents, func(a, b extent) int { return b.length - a.length })
 	p := packing{places: make([]int, words), sizes: make([]int, extents[0].length)}

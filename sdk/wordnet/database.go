@@ -16,6 +16,7 @@ import (
 // A Database is WordNet's nouns, verbs and adjectives.
 type Database struct {
 	*Lexicon
+	dir string
 	// synsets are keyed by their part of speech and their offset: "n00001740".
 	synsets map[string]*synset
 	// senses lists the synsets of each lemma, which has its part of speech before it.
@@ -42,6 +43,7 @@ func Open(ctx context.Context, folder string) (*Database, error) {
 	}
 	db := &Database{
 		Lexicon: &Lexicon{RootVerbs: map[string]string{}},
+		dir:     dir,
 		synsets: map[string]*synset{},
 		senses:  map[string][]string{},
 	}

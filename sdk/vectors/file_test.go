@@ -1,4 +1,4 @@
-package statistics
+package vectors
 
 import (
 	"os"
@@ -8,12 +8,12 @@ import (
 	"testing"
 )
 
-func vectorsFrom(t *testing.T, text string) (source, error) {
+func vectorsFrom(t *testing.T, text string) (Source, error) {
 	path := filepath.Join(t.TempDir(), "v.txt")
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return readVectors(t.Context(), path, func(string) bool { return true })
+	return ReadFile(t.Context(), path, func(string) bool { return true })
 }
 
 func TestVectorFilesAsTheyCome(t *testing.T) {
@@ -26,7 +26,7 @@ func TestVectorFilesAsTheyCome(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		got, found := lookUp(s, []string{"the", "never", "Died"})
+		got, found := LookUp(s, []string{"the", "never", "Died"})
 		if found != 2 || !slices.Equal(got, []float32{1, 2, 0, 0, 0.5, -1}) {
 			t.Errorf("%s: got %v", name, got)
 		}

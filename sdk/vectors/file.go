@@ -1,4 +1,4 @@
-package statistics
+package vectors
 
 import (
 	"bufio"
@@ -20,28 +20,28 @@ import (
 
 // wordTable holds vectors by word. A word that it lacks gets that of its lower case.
 type wordTable struct {
-	Width int            `json:"width"`
-	Rows  map[string]int `json:"rows"`
+	Dimension int            `json:"width"`
+	Rows      map[string]int `json:"rows"`
 
 	values []float32
 }
 
-func (t *wordTable) width() int { return t.Width }
+func (t *wordTable) Width() int { return t.Dimension }
 
-func (t *wordTable) vector(word string, into []float32) bool {
+func (t *wordTable) Vector(word string, into []float32) bool {
 	row, ok := t.Rows[word]
 	if !ok {
 		row, ok = t.Rows[strings.ToLower(word)]
 	}
 	if ok {
-		copy(into, t.values[row*t.Width:])
+		copy(into, t.values[row*t.Dimension:])
 	}
 	return ok
 }
 
-// readVectors reads the wanted words of a text file that has a word and its numbers on
+// ReadFile reads the wanted words of a text file that has a word and its numbers on
 // each line. word2vec's first line, the count of words and the width, may come before.
-func readVectors(ctx context.Context, path string, wanted func(word string) bool) (source, error) {
+func ReadFile(ctx context.Context, path string, wanted func(word string) bool) (Source, error) {
 	const form = "want a GloVe or word2vec text file, not binary or compressed, " +
 		"with a word and its numbers on each line"
 	f, err := os.Open(path)
@@ -67,22 +67,23 @@ func readVectors(ctx context.Context, path string, wanted func(word string) bool
 		if len(fields) == 0 {
 			continue
 		}
-		if t.Width == 0 {
-			promised, t.Width = header(fields)
-			if t.Width > 0 {
+		if t.Dimension == 0 {
+			promised, t.Dimension = header(fields)
+			if t.Dimension > 0 {
 				continue
 			}
-			t.Width = len(fields) - 1
+			t.Dimension = len(fields) - 1
 		}
 		// A few words have spaces in them, or are a space, so the numbers are counted from the end.
-		cut := len(fields) - t.Width
-		if t.Width == 0 {
+		cut := len(fields) - t.Dimension
+		if t.Dimension == 0 {
 			return nil, core.Faultf(path, number, "%s, parted by spaces", form)
 		}
 		tooFew := cut < 0 || cut == 0 && lines.Bytes()[0] != ' '
 		tooMany := cut > 1 && isVectorPart(fields[cut-1])
 		if tooFew || tooMany {
-			return nil, core.Faultf(path, number, "the line has %d numbers, not %d; %s", len(fields)-1, t.Width, form)
+			return nil, core.Faultf(path, number, "the line has %d numbers, not %d; %s",
+				len(fields)-1, t.Dimension, form)
 		}
 		word := strings.Join(fields[:cut], " ")
 		read++
@@ -136,17 +137,18 @@ const (
 	valuesFile = "vectors.safetensors"
 )
 
-func (t *wordTable) save(dir string) error {
+func (t *wordTable) Save(dir string) error {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
 	return errors.Join(sdk.SaveJSON(filepath.Join(dir, wordsFile), t), torch.Do(func() {
-		vectors := torch.FromFloats(t.values, len(t.values)/t.Width, t.Width)
+		vectors := torch.FromFloats(t.values, len(t.values)/t.Dimension, t.Dimension)
 		torch.Save(filepath.Join(dir, valuesFile), map[string]torch.Tensor{"vectors": vectors})
 	}))
 }
 
-func loadVectors(ctx context.Context, dir string) (source, error) {
+// LoadFile reads what a source from [ReadFile] has saved.
+func LoadFile(ctx context.Context, dir string) (Source, error) {
 	t := &wordTable{}
 	if err := sdk.LoadJSON(filepath.Join(dir, wordsFile), t); err != nil {
 		return nil, err
