@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/examples/news"
 	"github.com/evoke-nlp/evoke/internal/peer"
 )
@@ -62,4 +63,48 @@ func TestThePythonEncoderHasTheLossesOfTheBuiltInOne(t *testing.T) {
 
 func TestEveryPairingWithAnEncoderLearnsWithDefaultSettings(t *testing.T) {
 	checkPairings(t, "sentence-transformers/all-MiniLM-L6-v2", "dmbert")
+}
+
+// Each baseline has the prior beside it, as three more lines of its file. Only the sizes of the runs are changed.
+func TestTheBaselinesOfThePaperLearn(t *testing.T) {
+	const (
+		encoder = "dmbert.model=sentence-transformers/all-MiniLM-L6-v2"
+		prior   = "\n[[extractor]]\nplugin = 'statistics'\nfeatures = 'prior'\n"
+	)
+	for preset, overrides := range map[string][]string{
+		"ed-qa": {encoder, "training.epochs=4"}, "m-full": {encoder, "training.epochs=3"},
+		"g-gcn": {encoder, "training.epochs=8"}, "gcn-ed": {"training.epochs=15", "rnn.hidden=64", "rnn.layers=1"},
+		"fbrnn": {"training.epochs=8"}, "ee-gcn": {"training.epochs=8"}, "tac-top": nil,
+	} {
+		t.Run(preset, func(t *testing.T) {
+			t.Parallel()
+			h := withProcesses(t)
+			text := must(h.Preset(preset))(t) + prior
+			job := newsJob(t, must(pipelineOf(t, text, overrides...))(t))
+			result := must(h.Train(t.Context(), job))(t)
+			got := must(load(t, h, job.Out).Evaluate(t.Context(), job.Dev...))(t)
+			if got.Classification != result.Dev.Classification || got.Classification.F1() < 0.5 {
+				t.Errorf("the loaded model scores %+v, and the trained one %+v", got.Classification, result.Dev)
+			}
+			if first, last := result.Epochs[0].Loss, result.Epochs[len(result.Epochs)-1].Loss; last > first/2 {
+				t.Errorf("the loss goes from %g to %g", first, last)
+			}
+		})
+	}
+}
+
+func TestEvitaFollowsItsRules(t *testing.T) {
+	train := []core.Document{marked("They [ran|OCCURRENCE]. She [said|REPORTING] so. He is [able|I_STATE]. " +
+		"It is [cold|STATE]. The [fire|OCCURRENCE] [spread|OCCURRENCE]. The [fire|OCCURRENCE] [died|OCCURRENCE].")}
+	m := modelFrom(t, must(inProcess().Preset("evita"))(t), train)
+	for text, want := range map[string]string{
+		"The minister has denied the invasion.": "denied|REPORTING invasion|OCCURRENCE",
+		"We have to leave the house on Monday.": "leave|OCCURRENCE",
+		"She was afraid, and the road was wet.": "afraid|I_STATE wet|STATE",
+		"The table is in the kitchen.":          "",
+	} {
+		if got := found(t, m, text); got != want {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/evoke-nlp/evoke/host/pipeline"
@@ -68,5 +69,15 @@ func TestPathsAreRelativeToTheFileAndTheEncoderIsShared(t *testing.T) {
 	p := must(pipelineOf(t, text, "dmbert.model=org/name"))(t)
 	if options := p.Extractors[1].Options; options["model"] != "org/name" || !exists(options["vectors"].(string)) {
 		t.Errorf("got %v", options)
+	}
+}
+
+func TestAPresetThatIsAnApproximationSaysSoInItsFirstLine(t *testing.T) {
+	h := inProcess()
+	for _, name := range h.PresetNames() {
+		says := strings.HasPrefix(must(h.Preset(name))(t), "# An approximation of ")
+		if is := must(h.Pipeline(t.Context(), name))(t).Approximation; is != says {
+			t.Errorf("%s: its key is %t", name, is)
+		}
 	}
 }

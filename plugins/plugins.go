@@ -8,15 +8,24 @@ import (
 
 	"github.com/evoke-nlp/evoke/annotators/spacy"
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/discriminators/branches"
 	"github.com/evoke-nlp/evoke/discriminators/crf"
+	"github.com/evoke-nlp/evoke/discriminators/evita"
+	"github.com/evoke-nlp/evoke/discriminators/frames"
+	"github.com/evoke-nlp/evoke/discriminators/gates"
 	"github.com/evoke-nlp/evoke/discriminators/joint"
 	"github.com/evoke-nlp/evoke/discriminators/memorize"
 	"github.com/evoke-nlp/evoke/discriminators/spans"
 	"github.com/evoke-nlp/evoke/discriminators/svm"
 	"github.com/evoke-nlp/evoke/extractors/dmbert"
+	"github.com/evoke-nlp/evoke/extractors/entities"
+	"github.com/evoke-nlp/evoke/extractors/graph"
 	"github.com/evoke-nlp/evoke/extractors/lexical"
+	"github.com/evoke-nlp/evoke/extractors/pooling"
 	"github.com/evoke-nlp/evoke/extractors/rnn"
+	"github.com/evoke-nlp/evoke/extractors/selection"
 	"github.com/evoke-nlp/evoke/extractors/statistics"
+	"github.com/evoke-nlp/evoke/extractors/vectors"
 	"github.com/evoke-nlp/evoke/sdk"
 )
 
@@ -24,8 +33,10 @@ import (
 func Builtin() []core.Plugin {
 	return []core.Plugin{
 		spacy.Plugin,
-		dmbert.Plugin, lexical.Plugin, rnn.Plugin, statistics.Plugin,
-		crf.Plugin, joint.Plugin, memorize.Plugin, spans.Plugin, svm.Plugin,
+		dmbert.Plugin, entities.Plugin, graph.Plugin, lexical.Plugin, pooling.Plugin, rnn.Plugin,
+		selection.Plugin, statistics.Plugin, vectors.Plugin,
+		branches.Plugin, crf.Plugin, evita.Plugin, frames.Plugin, gates.Plugin, joint.Plugin,
+		memorize.Plugin, spans.Plugin, svm.Plugin,
 	}
 }
 

@@ -58,36 +58,44 @@ func TestTheOptionsPageIsCurrent(t *testing.T) {
 func TestTheBuiltInsPassTheConformanceKit(t *testing.T) {
 	bert := tiny.Path("bert")
 	options := map[string][]map[string]any{
-		"dmbert": {{"model": bert}, {"model": tiny.Path("roberta")}},
+		"dmbert": {{"model": bert}, {"model": tiny.Path("roberta")}, {"model": bert, "query": "the", "masks": 2}},
 		"statistics": {
 			{"model": bert, "width": 8},
 			{"vectors": tiny.Path("vectors.txt"), "rescale": false, "tune_vectors": true, "width": 8},
 			{"features": "direct"},
 			{"features": "prior"},
 		},
-		"lexical": {nil, {"word_class": true, "governing": true, "temporal": true, "negation": true}},
-		"rnn":     {nil, {"cell": "gru", "layers": 2, "hidden": 8}},
-		"spans":   {nil, {"layer_norm": false, "max_words": 3}},
+		"lexical": {nil, {"word_class": true, "governing": true, "temporal": true, "negation": true},
+			{"bigrams": true, "dependencies": true, "entities": true}},
+		"rnn":       {nil, {"cell": "gru", "layers": 2, "hidden": 8}},
+		"vectors":   {{"model": bert}, {"file": tiny.Path("vectors.txt"), "tune": false}},
+		"graph":     {nil, {"kind": "mean", "hidden": 8}, {"kind": "edges", "hidden": 8, "all_layers": true}},
+		"selection": {nil, {"masks": 1}},
+		"spans":     {nil, {"layer_norm": false, "max_words": 3}},
 	}
 	for _, p := range Builtin() {
-		if _, foreign := p.(core.Program); foreign { // the host's tagged tests check those
-			continue
-		}
 		name := p.Describe().Name
+		if _, foreign := p.(core.Program); foreign || name == "evita" {
+			continue // tagged tests check those, which need installing
+		}
 		variants := options[name]
 		if variants == nil {
 			variants = []map[string]any{nil}
 		}
 		for _, each := range variants {
-			// A built-in uses the whole contract, so a note is a failure too.
-			err := conformance.Check(t.Context(), conformance.InProcess(p, each), func(r conformance.Result) {
-				if r.Err != nil || r.Note != "" {
-					t.Errorf("%s with %v: %s: %v %s", name, each, r.Check, r.Err, r.Note)
-				}
-			})
-			if err != nil {
-				t.Error(err)
-			}
+			conform(t, p, each)
 		}
+	}
+}
+
+// conform takes a note for a failure too, since a built-in uses the whole contract.
+func conform(t *testing.T, p core.Plugin, options map[string]any) {
+	err := conformance.Check(t.Context(), conformance.InProcess(p, options), func(r conformance.Result) {
+		if r.Err != nil || r.Note != "" {
+			t.Errorf("%s with %v: %s: %v %s", p.Describe().Name, options, r.Check, r.Err, r.Note)
+		}
+	})
+	if err != nil {
+		t.Error(err)
 	}
 }

@@ -31,7 +31,9 @@ to raw text. It ends with each model's F1 and speed on the dev set.`,
 			var pipelineErr, goldErr, rawErr error
 			job.Pipeline, pipelineErr = a.host.Pipeline(ctx, student, overrides...)
 			job.Train, job.Dev, goldErr = readTrainAndDev(ctx, options, train, dev)
-			rawOptions := corpus.Options{ToTag: true, Encoding: options.Encoding, SentencePerLine: options.SentencePerLine}
+			rawOptions := corpus.Options{
+				ToTag: true, Encoding: options.Encoding, SentencePerLine: options.SentencePerLine,
+			}
 			job.Raw, rawErr = readSplit(ctx, rawOptions, corpus.Train, raw)
 			if err := errors.Join(pipelineErr, goldErr, rawErr); err != nil {
 				return err

@@ -167,6 +167,7 @@ func (sc *scorer) trained(
 			predicted = append(predicted, own...)
 			swapped = append(swapped, record.Swaps...)
 			s.learns = s.learns || setting.Pipeline.Learns()
+			s.Approximation = s.Approximation || setting.Pipeline.Approximation
 			s.Outdated = s.Outdated || record.key != run.Key
 		}
 		if len(runs) == len(chosen) {

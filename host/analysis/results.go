@@ -51,6 +51,8 @@ type System struct {
 	Name string `json:"name"`
 	// Imported says that it is another system's predictions, which have no Runs.
 	Imported bool `json:"imported"`
+	// Approximation says that its pipeline only approximates a published system.
+	Approximation bool `json:"approximation,omitempty"`
 	// Outdated says that its runs were made by another version of Evoke or of a plugin.
 	Outdated bool `json:"outdated,omitempty"`
 	// Overlaps holds what its extra_corpus and raw_text share with dev and test.

@@ -60,7 +60,8 @@ func TestAStudentLearnsFromTextThatOnlyItsTeacherHadLabelsFor(t *testing.T) {
 		check(t, err)
 		ofTeacher, ofStudent := measures[0].Dev.Classification.F1(), measures[1].Dev.Classification.F1()
 		if ofAlone := alone.Dev.Classification.F1(); ofStudent < ofAlone+0.1 || ofStudent < ofTeacher-0.1 {
-			t.Errorf("%s scores %.2f alone, and %.2f from a teacher of %.2f", discriminator, ofAlone, ofStudent, ofTeacher)
+			t.Errorf("%s scores %.2f alone, and %.2f from a teacher of %.2f",
+				discriminator, ofAlone, ofStudent, ofTeacher)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func Parse(source Source, changes []Change, plugins Plugins) (*Pipeline, error) 
 	}
 	c.applyChanges(file.fixed(), file.components(), changes)
 
-	p := &Pipeline{Types: c.renaming(file.types)}
+	p := &Pipeline{Types: c.renaming(file.types), Approximation: file.approximation}
 	for _, t := range file.annotators {
 		p.Annotators = append(p.Annotators, c.component(t))
 	}

@@ -18,6 +18,8 @@ type Pipeline struct {
 	Training      Training    `json:"training"`
 	// Types renames the types of all gold triggers, in training and in scoring.
 	Types core.Renaming `json:"types,omitempty"`
+	// Approximation says that it only approximates the published system whose name it bears.
+	Approximation bool `json:"approximation,omitempty"`
 	// Unused names the file's extractors and annotators whose output nothing reads.
 	// They are not among the components.
 	Unused []string `json:"-"`

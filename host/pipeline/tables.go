@@ -36,6 +36,7 @@ func (t *table) name() string {
 type tables struct {
 	annotators, extractors         []*table
 	discriminator, training, types *table
+	approximation                  bool
 }
 
 // components returns the tables in the order of [Pipeline.Components].
@@ -48,6 +49,8 @@ func (f *tables) fixed() map[string]*table {
 	return map[string]*table{"training": f.training, "discriminator": f.discriminator, "types": f.types}
 }
 
+const approximationKey = "approximation"
+
 var tableNames = []string{"annotator", "extractor", "discriminator", "training", "types"}
 
 // decode parses the text into its tables. An error is one of syntax, after which
@@ -58,6 +61,11 @@ func (c *checker) decode(text string) (*tables, error) {
 		return nil, err
 	}
 	c.positions = positions
+	approximation, isBoolean := top[approximationKey].(bool)
+	if !isBoolean && top[approximationKey] != nil {
+		c.fault(approximationKey, "want true or false")
+	}
+	delete(top, approximationKey)
 	for _, key := range slices.Sorted(maps.Keys(top)) {
 		if !slices.Contains(tableNames, key) {
 			c.fault(key, "unknown table%s\n"+
@@ -71,6 +79,7 @@ func (c *checker) decode(text string) (*tables, error) {
 		discriminator: c.singleTable(top, "discriminator"),
 		training:      c.singleTable(top, "training"),
 		types:         c.singleTable(top, "types"),
+		approximation: approximation,
 	}, nil
 }
 

@@ -59,10 +59,17 @@ func pValue(p float64) string {
 }
 
 func name(s *analysis.System) string {
-	if s.Undertrained > 0 {
-		return fmt.Sprintf("%s (undertrained: %d of %d runs)", s.Name, s.Undertrained, len(s.Runs))
+	var notes []string
+	if s.Approximation {
+		notes = append(notes, "approximation")
 	}
-	return s.Name
+	if s.Undertrained > 0 {
+		notes = append(notes, fmt.Sprintf("undertrained: %d of %d runs", s.Undertrained, len(s.Runs)))
+	}
+	if notes == nil {
+		return s.Name
+	}
+	return fmt.Sprintf("%s (%s)", s.Name, strings.Join(notes, "; "))
 }
 
 // About says what a dataset's scores are over.
