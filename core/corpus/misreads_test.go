@@ -135,3 +135,18 @@ func TestATableOfTextsGivesADocumentForEachRowOrARefusal(t *testing.T) {
 		}
 	})
 }
+
+func TestProseIsNotTakenForColumns(t *testing.T) {
+	for _, text := range []string{
+		"The value of S-100beta in E-cadherin assays.\nIt has shown promise as a marker in advanced melanoma.\n",
+		"B-cell counts fell sharply.\nB-cell counts rose again.\n",
+		"A study of axin.\nThe two proteins form a complex in each type of cell.\n",
+		"Every word was an event.\n\nShe left.\n\nHe stayed until the lamps were lit.\n",
+		"They differ widely in their size, form, and cell type, as we show below in some detail.\nSee the table.\n",
+		"Sing, O muse\nof ships and of the open sea\n",
+	} {
+		if docs := read(t, folder(t, "a.txt", text)); len(docs) != 1 || docs[0].Text != text {
+			t.Errorf("%q gives %+v", text, docs)
+		}
+	}
+}

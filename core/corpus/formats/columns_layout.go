@@ -79,7 +79,7 @@ func layoutOf(lines []scan.Line, separator rune) *columnLayout {
 		if slices.ContainsFunc(cells, isTag) {
 			break
 		}
-		if wordUnder(cells) >= 0 {
+		if wordUnder(cells) >= 0 && l.heads(line.Text, lines[i+1:]) {
 			l.header, l.headerLine = cells, line.Number
 			lines = lines[i+1:]
 			break
@@ -99,6 +99,24 @@ func layoutOf(lines []scan.Line, separator rune) *columnLayout {
 		l.rows = append(l.rows, l.withWholeLabel(line.Text, cells))
 	}
 	return l
+}
+
+var clause = regexp.MustCompile(`(\S+ +){5}`)
+
+// heads tells a header from a line of prose that has words such as "form" and "type".
+func (l *columnLayout) heads(line string, below []scan.Line) bool {
+	header := l.split(line)
+	if l.separator != ' ' || strings.Contains(line, "\t") {
+		return !slices.ContainsFunc(header, clause.MatchString)
+	}
+	isValue := func(cell string) bool { return isTag(cell) || isNumber(cell) }
+	fitting := 0
+	for _, row := range below {
+		if cells := l.split(row.Text); len(cells) == len(header) && slices.ContainsFunc(cells, isValue) {
+			fitting++
+		}
+	}
+	return 3*fitting > len(below)
 }
 
 // measure finds the width: the header's, or else that of the first line with an O, or else the first's.
@@ -220,6 +238,13 @@ func (l *columnLayout) hasProse(column int) bool {
 	return 4*l.count(column, isProse) > l.count(column, func(cell string) bool { return cell != "" })
 }
 
+// mayBeSentences reports whether the rows could be lines of prose with a word such as "B-cell" or "O".
+// Then no column after the first has tags in most rows.
+func (l *columnLayout) mayBeSentences() bool {
+	isConvincing := func(column int) bool { return column > 0 && 2*l.count(column, isTag) > len(l.rows) }
+	return l.separator == ' ' && l.width > 2 && !slices.ContainsFunc(l.tagColumns(), isConvincing)
+}
+
 // columnsEvidence looks for words, one a line, beside labels.
 func columnsEvidence(in *Source) Evidence {
 	named := in.options.Column
@@ -261,7 +286,7 @@ func columnsEvidence(in *Source) Evidence {
 	isTSV := extension == ".tsv"
 	isTabbed := strings.Contains(in.FirstLine(), "\t")
 	switch {
-	case 2*aligned < len(l.rows):
+	case 2*aligned < len(l.rows), !isTabbed && l.mayBeSentences():
 		return NoEvidence
 	case l.tagColumns() != nil: // the first row must not be the header of some other table
 		enough := len(l.rows) > 1 || isTSV
