@@ -143,6 +143,7 @@ func TestProseIsNotTakenForColumns(t *testing.T) {
 		"A study of axin.\nThe two proteins form a complex in each type of cell.\n",
 		"Every word was an event.\n\nShe left.\n\nHe stayed until the lamps were lit.\n",
 		"They differ widely in their size, form, and cell type, as we show below in some detail.\nSee the table.\n",
+		"Dear Sir,\n\nIf you can,\n\nYours truly,\n",
 		"Sing, O muse\nof ships and of the open sea\n",
 	} {
 		if docs := read(t, folder(t, "a.txt", text)); len(docs) != 1 || docs[0].Text != text {

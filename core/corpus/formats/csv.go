@@ -80,7 +80,8 @@ func (in *Source) likelyTable() *scan.Table {
 func (in *Source) looksLikeTable() bool {
 	t := in.likelyTable()
 	spaced := t.Separator != '\t' && strings.Contains(in.FirstLine(), string(t.Separator)+" ")
-	if len(t.Headings) < 2 || spaced || scan.IsBlank(t.Headings[0]) && t.Separator == '\t' {
+	isOnePhrase := len(t.Headings) < 2 || len(t.Headings) == 2 && scan.IsBlank(t.Headings[1]) // "Dear Sir,"
+	if isOnePhrase || spaced || scan.IsBlank(t.Headings[0]) && t.Separator == '\t' {
 		return false
 	}
 	if slices.ContainsFunc(t.Headings, isSentence) && !isNumber(in.options.Column) {
