@@ -70,10 +70,11 @@ class Contest:
         """Returns the seconds of a first epoch, as the peers have."""
         return self.train("timed", "--set=training.epochs=1", "--set=training.dev_share=0", *flags).reported(EPOCH)
 
-    def tag(self, *flags: str) -> tuple[float, float]:
+    def tag(self, *flags: str, model: str | None = None) -> tuple[float, float]:
         """Returns the seconds of tagging without start-up, and those of a run on one sentence."""
-        first = min(self.evoke("predict", self.work / "model", self.one, *flags).seconds for _ in range(2))
-        return self.evoke("predict", self.work / "model", self.text, *flags).seconds - first, first
+        folder = model or self.work / "model"
+        first = min(self.evoke("predict", folder, self.one, *flags).seconds for _ in range(2))
+        return self.evoke("predict", folder, self.text, *flags).seconds - first, first
 
     def peer(self, task: str) -> str:
         arguments = [task, self.encoder, self.args.device, str(self.args.batch), str(self.work)]
@@ -111,6 +112,8 @@ class Contest:
         result["default: three processes over one"] = seconds / self.tag("--one-process")[0]
         result["default: words a second"] = words(self.text) / seconds
         result["default: seconds to the first result"] = first
+        if self.args.student and self.encoder == ENCODERS[0]:
+            result["student against openvino int8"] = peers["openvino int8"] / self.tag(model=self.args.student)[0]
         for precision in "float32", "bfloat16", "int8":
             rivals = {name: theirs for name, theirs in peers.items() if name.endswith(" " + precision)}
             if not rivals:
@@ -129,6 +132,7 @@ def parse_arguments() -> argparse.Namespace:
     corpus = DEFAULT_CORPUS if DEFAULT_CORPUS.exists() else BENCH.parent / "examples/news/train.jsonl"
     parser.add_argument("corpus", nargs="?", default=str(corpus), help="any labelled corpus (default: %(default)s)")
     parser.add_argument("--model", action="append", help="a BERT; may be repeated (default: MiniLM-L6 and BERT-base)")
+    parser.add_argument("--student", help="a trained model, to time against OpenVINO's MiniLM-L6 in int8")
     parser.add_argument("--sentences", type=int, help="to train on; six times as many are tagged")
     parser.add_argument("--batch", type=int, default=8, help="sentences in a training step")
     parser.add_argument("--rounds", type=int, default=3)
