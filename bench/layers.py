@@ -3,7 +3,7 @@
 It reads the weights that a plugin saved before and after one step of gradient descent at a rate of 1.
 It answers with its own output, loss and input gradient, and with how far the plugin's step is from its own.
 
-Usage: python bench/layers.py BEFORE AFTER < JOB, where the job is as in plugins/peers_test.go.
+Usage: python bench/layers.py < JOBS, where each job is as in plugins/peers_test.go.
 """
 
 import json
@@ -160,7 +160,8 @@ STAGES: dict[str, OfSentence] = {"graph": graph, "pooling": entity_pooling}
 HEADS: dict[str, OfSentence] = {"gates": gates, "branches": branches, "joint": joint}
 
 
-def main(before: Path, after: Path, job: dict[str, Any]) -> dict[str, Any]:
+def step(job: dict[str, Any]) -> dict[str, Any]:
+    before, after = Path(job["before"]), Path(job["after"])
     weights = {name: w.requires_grad_() for name, w in load_file(before / "weights.safetensors").items()}
     layer = Layer(weights, job["options"])
     sentences = [Sentence(**s) for s in job["sentences"]]
@@ -190,4 +191,4 @@ def main(before: Path, after: Path, job: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    json.dump(main(Path(sys.argv[1]), Path(sys.argv[2]), json.load(sys.stdin)), sys.stdout)
+    json.dump([step(job) for job in json.load(sys.stdin)], sys.stdout)

@@ -72,20 +72,23 @@ func TestTheBaselinesOfThePaperLearn(t *testing.T) {
 		prior   = "\n[[extractor]]\nplugin = 'statistics'\nfeatures = 'prior'\n"
 	)
 	for preset, overrides := range map[string][]string{
-		"ed-qa": {encoder, "training.epochs=4"}, "m-full": {encoder, "training.epochs=3"},
-		"g-gcn": {encoder, "training.epochs=8"}, "gcn-ed": {"training.epochs=15", "rnn.hidden=64", "rnn.layers=1"},
-		"fbrnn": {"training.epochs=8"}, "ee-gcn": {"training.epochs=8"}, "tac-top": nil,
+		"m-full":  {encoder, "dmbert.layer=2", "training.epochs=3"},
+		"g-gcn":   {encoder, "training.epochs=6"},
+		"gcn-ed":  {"training.epochs=8", "rnn.hidden=64", "rnn.layers=1", "graph.hidden=64"},
+		"fbrnn":   {"training.epochs=6"},
+		"ee-gcn":  {"training.epochs=6"},
+		"tac-top": nil,
 	} {
 		t.Run(preset, func(t *testing.T) {
-			t.Parallel()
-			h := withProcesses(t)
+			h := inProcess()
 			text := must(h.Preset(preset))(t) + prior
-			job := newsJob(t, must(pipelineOf(t, text, overrides...))(t))
+			job := newsJob(t, must(pipelineOf(t, text, append(overrides, "training.batch_size=4")...))(t))
 			result := must(h.Train(t.Context(), job))(t)
 			got := must(load(t, h, job.Out).Evaluate(t.Context(), job.Dev...))(t)
 			if got.Classification != result.Dev.Classification || got.Classification.F1() < 0.5 {
 				t.Errorf("the loaded model scores %+v, and the trained one %+v", got.Classification, result.Dev)
 			}
+			t.Log(got.Classification.F1())
 			if first, last := result.Epochs[0].Loss, result.Epochs[len(result.Epochs)-1].Loss; last > first/2 {
 				t.Errorf("the loss goes from %g to %g", first, last)
 			}

@@ -95,6 +95,8 @@ func noise(n int) []float32 {
 }
 
 func TestTheBaselinesLayersEqualPyTorch(t *testing.T) {
+	var jobs []map[string]any
+	var got []pass
 	for _, c := range []struct {
 		plugin  string
 		options map[string]any
@@ -108,16 +110,33 @@ func TestTheBaselinesLayersEqualPyTorch(t *testing.T) {
 		{"branches", map[string]any{"hidden": 5, "dropout": 0.0}},
 		{"joint", map[string]any{"layer_norm": false, "event_weight": 5.0}},
 	} {
-		t.Run(fmt.Sprint(c.plugin, c.options), func(t *testing.T) {
-			all := Builtin()
-			p := all[slices.IndexFunc(all, func(p core.Plugin) bool { return p.Describe().Name == c.plugin })]
-			for _, o := range p.Describe().Options {
-				if _, given := c.options[o.Name]; !given {
-					c.options[o.Name] = o.Default
-				}
+		all := Builtin()
+		p := all[slices.IndexFunc(all, func(p core.Plugin) bool { return p.Describe().Name == c.plugin })]
+		for _, o := range p.Describe().Options {
+			if _, given := c.options[o.Name]; !given {
+				c.options[o.Name] = o.Default
 			}
-			stepEqualsPyTorch(t, p, c.options)
-		})
+		}
+		own, job := step(t, p, c.options)
+		got = append(got, own)
+		jobs = append(jobs, job)
+	}
+	var wanted []struct {
+		pass
+		Differences map[string]float64
+	}
+	peer.Run(t, jobs, &wanted, "layers.py")
+	for i, job := range jobs {
+		layer := fmt.Sprint(job["plugin"], " with ", job["options"])
+		diff := cmp.Diff(wanted[i].pass, got[i], cmpopts.EquateApprox(1e-3, 1e-5), cmpopts.EquateEmpty())
+		if diff != "" {
+			t.Errorf("%s: %s", layer, diff)
+		}
+		for name, difference := range wanted[i].Differences {
+			if difference > 1e-3 {
+				t.Errorf("%s: the gradient of %s is off by %g of its size", layer, name, difference)
+			}
+		}
 	}
 }
 
@@ -127,8 +146,9 @@ type pass struct {
 	Loss           float64
 }
 
-// stepEqualsPyTorch takes a step of plain gradient descent, so that the weights show their gradients.
-func stepEqualsPyTorch(t *testing.T, p core.Plugin, options map[string]any) {
+// step takes one of plain gradient descent, so that the weights show their gradients. It returns
+// the job that has bench/layers.py take the same.
+func step(t *testing.T, p core.Plugin, options map[string]any) (got pass, job map[string]any) {
 	const width = 12
 	ctx := t.Context()
 	component, err := p.New(options)
@@ -141,7 +161,6 @@ func stepEqualsPyTorch(t *testing.T, p core.Plugin, options map[string]any) {
 	before, after := t.TempDir(), t.TempDir()
 	check(t, learner.Save(ctx, before))
 
-	var got pass
 	var ofRows []float32
 	if x, ok := component.(core.LearningExtractor); ok {
 		batch.Inputs = inputs
@@ -159,21 +178,8 @@ func stepEqualsPyTorch(t *testing.T, p core.Plugin, options map[string]any) {
 	check(t, learner.Step(ctx, core.Step{Plain: true, Rate: 1, Scale: 1}))
 	check(t, learner.Save(ctx, after))
 
-	var want struct {
-		pass
-		Differences map[string]float64
-	}
-	job := map[string]any{
+	return got, map[string]any{
 		"plugin": p.Describe().Name, "options": options, "sentences": forPyTorch(batch.Sentences),
-		"input": inputs[0].Values, "gradient": ofRows,
-	}
-	peer.Run(t, job, &want, "layers.py", before, after)
-	if diff := cmp.Diff(want.pass, got, cmpopts.EquateApprox(1e-3, 1e-5), cmpopts.EquateEmpty()); diff != "" {
-		t.Error(diff)
-	}
-	for name, difference := range want.Differences {
-		if difference > 1e-3 {
-			t.Errorf("the gradient of %s is off by %g of its size", name, difference)
-		}
+		"input": inputs[0].Values, "gradient": ofRows, "before": before, "after": after,
 	}
 }
