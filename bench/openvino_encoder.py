@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from transformers import BertModel
 
-HINTS = {"default": {}, "int8": {}, "float32": {"INFERENCE_PRECISION_HINT": "f32"}}
+HINTS = {"default": {}, "float32": {"INFERENCE_PRECISION_HINT": "f32"}}
 HINTS["bfloat16"] = {"INFERENCE_PRECISION_HINT": "bf16"}
 
 
@@ -42,8 +42,9 @@ def export(bert: BertModel, batches: list[tuple[Tensor, Tensor]], folder: Path) 
 
 
 class Encoder:
-    def __init__(self, folder: Path, precision: str) -> None:
-        path = folder / ("int8.xml" if precision == "int8" else "full.xml")
+    def __init__(self, folder: Path, precision: str, quantized: bool = False) -> None:
+        """In a quantized encoder, the precision is that of all but the products."""
+        path = folder / ("int8.xml" if quantized else "full.xml")
         self.model = openvino.Core().compile_model(path, "CPU", HINTS[precision])
 
     def __call__(self, ids: Tensor, mask: Tensor) -> Tensor:

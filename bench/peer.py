@@ -19,6 +19,7 @@ from torch import Tensor
 from transformers import AutoTokenizer, BertModel
 
 Batch = tuple[Tensor, Tensor]  # ids and mask
+WARM_UP_STEPS = 3  # in which the optimizer gets its memory
 ENCODED_AT_ONCE = 32
 
 
@@ -63,8 +64,8 @@ def time_training(encoder: str, device: str, size: int, folder: Path, bfloat16: 
     optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4, weight_decay=0, fused=True)
     batches = sorted_batches(encoder, [s.words for s in sentences], size)
     random.Random(1).shuffle(batches)
-    began = time.perf_counter()
-    for indices in batches:
+
+    def step(indices: list[int]) -> None:
         with torch.autocast(torch.device(device).type, torch.bfloat16, enabled=bfloat16):
             loss = model.loss([sentences[i] for i in indices])
         torch.autograd.backward(loss)
@@ -72,6 +73,12 @@ def time_training(encoder: str, device: str, size: int, folder: Path, bfloat16: 
         optimizer.step()
         optimizer.zero_grad()
         loss.item()
+
+    for indices in batches[:WARM_UP_STEPS]:
+        step(indices)
+    began = time.perf_counter()
+    for indices in batches:
+        step(indices)
     return time.perf_counter() - began
 
 
@@ -101,8 +108,12 @@ def time_encoders(encoder: str, device: str, folder: Path) -> dict[str, float]:
     import onnx_encoder
     import openvino_encoder
 
-    for precision in ["default", "float32", *["bfloat16"] * has_bfloat16(device), "int8"]:
+    for precision in ["default", "float32", *["bfloat16"] * has_bfloat16(device)]:
         seconds[f"openvino {precision}"] = time_encoding(openvino_encoder.Encoder(folder, precision), batches)
+    seconds["openvino int8"] = min(
+        time_encoding(openvino_encoder.Encoder(folder, rest, quantized=True), batches)
+        for rest in ("default", "float32")
+    )
     for precision in "float32", "int8":
         seconds[f"onnx {precision}"] = time_encoding(onnx_encoder.Encoder(folder / f"{precision}.onnx"), batches)
     return seconds

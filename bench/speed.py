@@ -16,7 +16,7 @@ from typing import Any
 from limit import operations, operations_per_piece, peaks, sentences_in
 from measure import BENCH, Measure, binary, measure, output
 
-EPOCH = r"epoch \d+: ([\d.]+) s"
+SECOND_EPOCH = r"epoch 2: ([\d.]+) s"
 DEFAULT_CORPUS = Path(os.environ.get("EVOKE_CORPORA", "data")) / "litbank" / "train"
 ENCODERS = ["sentence-transformers/all-MiniLM-L6-v2", "google-bert/bert-base-cased"]
 TAGGED_PER_TRAINED = 6  # sentences
@@ -67,8 +67,9 @@ class Contest:
         return self.evoke(*command, *settings, *flags, every=every)
 
     def epoch(self, *flags: str) -> float:
-        """Returns the seconds of a first epoch, as the peers have."""
-        return self.train("timed", "--set=training.epochs=1", "--set=training.dev_share=0", *flags).reported(EPOCH)
+        """Returns the seconds of a second epoch. The first would mostly time how fast the system supplies memory."""
+        run = self.train("timed", "--set=training.epochs=2", "--set=training.dev_share=0", *flags)
+        return run.reported(SECOND_EPOCH)
 
     def tag(self, *flags: str, model: str | None = None) -> tuple[float, float]:
         """Returns the seconds of tagging without start-up, and those of a run on one sentence."""
