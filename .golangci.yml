@@ -41,6 +41,7 @@ linters:
         components:
           files:
             - "${base-path}/annotators/**"
+            - "${base-path}/arguments/**"
             - "${base-path}/extractors/**"
             - "${base-path}/discriminators/**"
             - "!$test"

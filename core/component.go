@@ -2,8 +2,8 @@ package core
 
 import "context"
 
-// A Component is a plugin with its options set: an [Annotator], an [Extractor], a
-// [Discriminator] or a [SpanFinder], with any of the optional interfaces of this file. The host
+// A Component is a plugin with its options set: an [Annotator], an [Extractor], a [Discriminator],
+// a [SpanFinder] or an [ArgumentFinder], with any of the optional interfaces of this file. The host
 // calls one method of a component at a time. A component that is an io.Closer is closed after its
 // last use. The blocks and the gradient that a method is given are good only until it
 // returns, except in Fit.
@@ -26,9 +26,17 @@ type SpanFinder interface {
 	FindSpans(ctx context.Context, batch *Batch, blocks []*Block) ([][]TokenSpan, error)
 }
 
+// An ArgumentFinder gives triggers their arguments and attributes, given one block from each of its extractors.
+type ArgumentFinder interface {
+	// FindArguments returns the Events of each sentence, in order, with those filled in.
+	FindArguments(ctx context.Context, batch *Batch, blocks []*Block) ([][]Event, error)
+}
+
 // A Setting is what a component is told about the run that it is part of.
 type Setting struct {
 	Types Types
+	// Schema is zero unless the pipeline finds arguments.
+	Schema Schema
 	// Seed is the source of all randomness in fitting, such as the first weights.
 	Seed uint64
 	// Device is "auto", "cpu", "cuda" or "cuda:N".
@@ -98,7 +106,7 @@ type LearningExtractor interface {
 	Backward(ctx context.Context, gradient []float32) (Report, error)
 }
 
-// A LearningDiscriminator is a [Discriminator] or a [SpanFinder] with a loss to minimise.
+// A LearningDiscriminator is a [Discriminator], a [SpanFinder] or an [ArgumentFinder] with a loss to minimise.
 type LearningDiscriminator interface {
 	Learner
 	// Loss runs forward and backward, and returns the gradient of each block's Values.

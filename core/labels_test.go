@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"testing"
@@ -21,13 +22,14 @@ func tokensOf(n int) []Token {
 
 func TestEachTriggerIsEitherLabelledOrReportedLost(t *testing.T) {
 	types := Types{"A", "B"}
+	spell := func(t Trigger) string { return fmt.Sprint(t) }
 	property.Check(t, func(t *rapid.T) {
 		triggers := rapid.SliceOfDistinct(rapid.Custom(func(t *rapid.T) Trigger {
 			start := rapid.IntRange(0, 20).Draw(t, "start")
 			length := rapid.IntRange(1, 8).Draw(t, "length")
 			eventType := rapid.SampledFrom([]string{"A", "B", "C"}).Draw(t, "type")
 			return Trigger{Start: start, End: start + length, Type: eventType}
-		}), rapid.ID).Draw(t, "triggers")
+		}), spell).Draw(t, "triggers")
 		sentences := []Sentence{{Tokens: tokensOf(10)}}
 		back := types.Encode(sentences, triggers)
 		var predictions []Prediction
@@ -35,7 +37,9 @@ func TestEachTriggerIsEitherLabelledOrReportedLost(t *testing.T) {
 			predictions = append(predictions, Prediction{Label: label})
 		}
 		back = append(back, types.Decode(sentences[0].Tokens, predictions)...)
-		missing := func(x Trigger) bool { return !slices.Contains(back, x) }
+		missing := func(x Trigger) bool {
+			return !slices.ContainsFunc(back, func(y Trigger) bool { return spell(x) == spell(y) })
+		}
 		if len(back) != len(triggers) || slices.ContainsFunc(triggers, missing) {
 			t.Fatalf("got %v", back)
 		}
@@ -50,7 +54,7 @@ func TestOfOverlappingTriggersTheEarliestAndLongestWins(t *testing.T) {
 		{Start: 0, End: 5, Type: "B"},
 		{Start: 6, End: 8, Type: "B"},
 	})
-	if want := []Label{Begin(2), Inside(2), Begin(2), Outside}; !slices.Equal(sentences[0].Labels, want) {
+	if want := []Label{Begin(2), Inside(2), Begin(2), Outside}; !reflect.DeepEqual(sentences[0].Labels, want) {
 		t.Errorf("got %v, want %v", sentences[0].Labels, want)
 	}
 }
@@ -58,7 +62,7 @@ func TestOfOverlappingTriggersTheEarliestAndLongestWins(t *testing.T) {
 func TestAnILabelThatContinuesNothingStartsATrigger(t *testing.T) {
 	got := Types{"A", "B"}.Decode(tokensOf(3), []Prediction{{Inside(1), 1}, {Inside(1), 0.5}, {Inside(2), 1}})
 	want := []Trigger{{Start: 0, End: 5, Type: "A", Score: 0.5}, {Start: 6, End: 8, Type: "B", Score: 1}}
-	if !slices.Equal(got, want) {
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

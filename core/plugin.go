@@ -30,6 +30,7 @@ const (
 	KindSemantic      Kind = "semantic"    // an extractor that reads the sentence
 	KindStatistical   Kind = "statistical" // an extractor that draws on the training set
 	KindDiscriminator Kind = "discriminator"
+	KindArguments     Kind = "arguments" // an [ArgumentFinder]
 )
 
 // Features is a form of features that extractors give, and that discriminators and other extractors take.

@@ -19,6 +19,9 @@ type Sentence struct {
 	Before, After []Token
 	// Layers holds what the pipeline's annotators have added.
 	Layers Layers
+	// Events is for an [ArgumentFinder]. In tagging it holds the triggers whose arguments are wanted.
+	// In the training set it holds the gold events.
+	Events []Event
 
 	// The rest is set only in sentences of the training set.
 

@@ -13,7 +13,6 @@ import (
 	"regexp"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/internal/registry"
 	"github.com/evoke-nlp/evoke/host/internal/runtime"
 	"github.com/evoke-nlp/evoke/host/pipeline"
@@ -57,13 +56,10 @@ func (h *Host) device() (string, error) {
 }
 
 // start starts a pipeline's components.
-func (h *Host) start(
-	ctx context.Context, p *pipeline.Pipeline, types core.Types, conventions *segment.Conventions,
-) (*runtime.Pipeline, error) {
-	device, err := h.device()
-	if err != nil {
+func (h *Host) start(ctx context.Context, p *pipeline.Pipeline, setup runtime.Setup) (_ *runtime.Pipeline, err error) {
+	if setup.Device, err = h.device(); err != nil {
 		return nil, err
 	}
-	setup := runtime.Setup{Types: types, Conventions: conventions, Device: device, Start: h.registry().Start}
+	setup.Start = h.registry().Start
 	return runtime.Start(ctx, p, setup)
 }

@@ -66,7 +66,7 @@ func (h *Host) load(ctx context.Context, dir string, m *store.Manifest) (*Model,
 	if err != nil {
 		return nil, err
 	}
-	running, err := h.start(ctx, m.Pipeline, m.Types, m.Conventions)
+	running, err := h.start(ctx, m.Pipeline, runtime.Setup{Types: m.Types, Schema: m.Schema, Conventions: m.Conventions})
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +95,9 @@ func (m *Model) ID() string { return m.manifest.ID }
 // Types returns the event types that the model knows.
 func (m *Model) Types() core.Types { return slices.Clone(m.manifest.Types) }
 
+// Schema returns the roles and attributes that the model knows. It is zero if the model finds only triggers.
+func (m *Model) Schema() core.Schema { return m.manifest.Schema }
+
 // Training tells how the model's training went.
 func (m *Model) Training() Result { return *m.manifest.Result }
 
@@ -120,6 +123,20 @@ func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document
 	return tagged, err
 }
 
+// TagArguments returns copies of the documents that keep their triggers, with
+// predicted arguments and attributes in place of their own.
+func (m *Model) TagArguments(ctx context.Context, docs ...core.Document) ([]core.Document, error) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if m.closed {
+		return nil, errClosed
+	}
+	if m.manifest.Schema.IsZero() {
+		return nil, errors.New("the model finds no arguments; train one with [arguments], such as the preset events")
+	}
+	return m.running.TagArguments(ctx, docs)
+}
+
 // Gold returns copies of labelled documents, with their types renamed as in training.
 func (m *Model) Gold(docs ...core.Document) []core.Document {
 	return m.manifest.Pipeline.Types.Apply(docs)
@@ -134,7 +151,7 @@ func (m *Model) Evaluate(ctx context.Context, gold ...core.Document) (*score.Sco
 	if err != nil {
 		return nil, err
 	}
-	return score.Documents(m.Gold(gold...), tagged), nil
+	return m.running.Score(m.Gold(gold...), tagged), nil
 }
 
 // These are the question and the answer of [Model.Explain]. docs/explain.md describes their fields.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/host/internal/registry"
+	"github.com/evoke-nlp/evoke/host/internal/runtime"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 	"github.com/evoke-nlp/evoke/internal/wire"
 	"github.com/evoke-nlp/evoke/sdk/conformance"
@@ -38,7 +39,7 @@ func (h *Host) Catalogue(ctx context.Context) pipeline.Plugins { return h.regist
 
 // Prepare finds or installs what a pipeline's plugins need, and tells with [core.Say] what it found.
 func (h *Host) Prepare(ctx context.Context, p *pipeline.Pipeline) error {
-	running, err := h.start(ctx, p, nil, nil)
+	running, err := h.start(ctx, p, runtime.Setup{})
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,8 @@ func chainEqualsPyTorch(t *testing.T, pipelineText string) {
 	sentences := runtime.Split(nil, doc, 0)
 	types.Encode(sentences, doc.Triggers)
 
-	running := must(withProcesses(t).start(ctx, must(pipelineOf(t, pipelineText))(t), types, nil))(t)
+	plan := must(pipelineOf(t, pipelineText))(t)
+	running := must(withProcesses(t).start(ctx, plan, runtime.Setup{Types: types}))(t)
 	defer func() { check(t, running.Close()) }()
 	check(t, running.Fit(ctx, runtime.Data{Sentences: sentences}, 1))
 	before := t.TempDir()

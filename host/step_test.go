@@ -60,7 +60,7 @@ func stepsEqualPyTorch(t *testing.T, dir string) {
 		t.Run(name, func(t *testing.T) {
 			ctx, h := t.Context(), withProcesses(t)
 			plan := variantPipeline(t, h, dir, variant.Options)
-			running := must(h.start(ctx, plan, core.Types{"Attack", "Die"}, nil))(t)
+			running := must(h.start(ctx, plan, runtime.Setup{Types: core.Types{"Attack", "Die"}}))(t)
 			defer func() { check(t, running.Close()) }()
 			check(t, running.Fit(ctx, runtime.Data{Sentences: sentences}, 1))
 			checkpoint := func() string {

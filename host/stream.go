@@ -21,6 +21,20 @@ const (
 func (m *Model) TagStream(
 	ctx context.Context, docs iter.Seq2[core.Document, error], emit func(core.Document) error,
 ) error {
+	return stream(ctx, m.Tag, docs, emit)
+}
+
+// TagArgumentsStream is to [Model.TagArguments] as [Model.TagStream] is to [Model.Tag].
+func (m *Model) TagArgumentsStream(
+	ctx context.Context, docs iter.Seq2[core.Document, error], emit func(core.Document) error,
+) error {
+	return stream(ctx, m.TagArguments, docs, emit)
+}
+
+func stream(
+	ctx context.Context, tag func(context.Context, ...core.Document) ([]core.Document, error),
+	docs iter.Seq2[core.Document, error], emit func(core.Document) error,
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	arrivals := make(chan core.Document)
@@ -58,7 +72,7 @@ func (m *Model) TagStream(
 				return
 			}
 			go func() {
-				tagged, err := m.Tag(ctx, window...)
+				tagged, err := tag(ctx, window...)
 				done <- outcome{tagged, err}
 			}()
 		}

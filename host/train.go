@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/host/internal/runtime"
 	"github.com/evoke-nlp/evoke/host/internal/store"
 	"github.com/evoke-nlp/evoke/host/internal/trainer"
 	"github.com/evoke-nlp/evoke/host/pipeline"
@@ -77,7 +78,8 @@ func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 	if run.State, err = workspace.Resume(job.Identity, job.Restart); err != nil {
 		return nil, err
 	}
-	if run.Pipeline, err = h.start(ctx, job.Pipeline, run.Data.Types, run.Data.Conventions); err != nil {
+	setup := runtime.Setup{Types: run.Data.Types, Schema: run.Data.Schema, Conventions: run.Data.Conventions}
+	if run.Pipeline, err = h.start(ctx, job.Pipeline, setup); err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, run.Pipeline.Close()) }()

@@ -97,7 +97,7 @@ func (m *Model) update(ctx context.Context, sentences []core.Sentence, dev []cor
 			return nil, err
 		}
 		gold := m.Gold(dev...)
-		result.After = score.Documents(gold, tagged)
+		result.After = m.running.Score(gold, tagged)
 		record.Calibration = cmp.Or(score.Calibrate(gold, tagged), record.Calibration)
 	}
 	record.Dev = result.After

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/evoke-nlp/evoke/annotators/spacy"
+	"github.com/evoke-nlp/evoke/arguments/roles"
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/discriminators/branches"
 	"github.com/evoke-nlp/evoke/discriminators/crf"
@@ -37,6 +38,7 @@ func Builtin() []core.Plugin {
 		selection.Plugin, statistics.Plugin, vectors.Plugin,
 		branches.Plugin, crf.Plugin, evita.Plugin, frames.Plugin, gates.Plugin, joint.Plugin,
 		memorize.Plugin, spans.Plugin, svm.Plugin,
+		roles.Plugin,
 	}
 }
 

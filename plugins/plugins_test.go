@@ -70,6 +70,7 @@ func TestTheBuiltInsPassTheConformanceKit(t *testing.T) {
 		"rnn":       {nil, {"cell": "gru", "layers": 2, "hidden": 8}},
 		"vectors":   {{"model": bert}, {"file": tiny.Path("vectors.txt"), "tune": false}},
 		"graph":     {nil, {"kind": "mean", "hidden": 8}, {"kind": "edges", "hidden": 8, "all_layers": true}},
+		"roles":     {nil, {"hidden": 8, "threshold": 0.1}},
 		"selection": {nil, {"masks": 1}},
 		"spans":     {nil, {"layer_norm": false, "max_words": 3}},
 	}

@@ -142,6 +142,29 @@ func (Discriminator[T]) New(options map[string]any) (core.Component, error) {
 	return Configure[T](options)
 }
 
+// Arguments is the plugin of a finder of arguments and attributes. *T must be a [core.ArgumentFinder].
+type Arguments[T any] struct {
+	Name, Doc, Version string
+	// Needs lists the layers that it always reads.
+	Needs []string
+	// Takes lists the forms of features that it can use. With none, it reads only words and triggers.
+	Takes []core.Features
+	// Pooled, Context and Seedless are as in [core.Description].
+	Pooled, Context, Seedless bool
+}
+
+// Describe implements [core.Plugin].
+func (p Arguments[T]) Describe() core.Description {
+	require(is[core.ArgumentFinder, T](), p.Name, "it needs the FindArguments method of core.ArgumentFinder")
+	return describe[T](core.Description{
+		Name: p.Name, Doc: p.Doc, Version: p.Version, Kind: core.KindArguments, Needs: p.Needs, Takes: p.Takes,
+		Pooled: p.Pooled, Context: p.Context, Seedless: p.Seedless, Learns: is[core.LearningDiscriminator, T](),
+	})
+}
+
+// New implements [core.Plugin].
+func (Arguments[T]) New(options map[string]any) (core.Component, error) { return Configure[T](options) }
+
 func describeExtractor[T any](d core.Description) core.Description {
 	d = describe[T](d)
 	if is[SparseExtractor, T]() {

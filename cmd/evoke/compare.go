@@ -200,7 +200,11 @@ func (c *comparison) report(plan *experiment.Plan) error {
 	}
 	for _, d := range results.Datasets {
 		stdout.printf("\n%s\n%s\n", inline(d.Name), report.About(d))
-		for _, t := range []*report.Table{report.Scores(d), report.Costs(d)} {
+		tables := append([]*report.Table{report.Scores(d)}, report.Events(d)...)
+		for _, t := range append(tables, report.Costs(d)) {
+			if len(tables) > 1 {
+				stdout.printf("\n%s", t.Title)
+			}
 			shown := &table{textColumns: t.Text}
 			for _, row := range t.Rows {
 				shown.addRow(row)

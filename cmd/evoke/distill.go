@@ -30,6 +30,7 @@ to raw text. It ends with each model's F1 and speed on the dev set.`,
 			job.Teachers = args
 			var pipelineErr, goldErr, rawErr error
 			job.Pipeline, pipelineErr = a.host.Pipeline(ctx, student, overrides...)
+			options.NeedsArguments = pipelineErr == nil && job.Pipeline.Arguments != nil
 			job.Train, job.Dev, goldErr = readTrainAndDev(ctx, options, train, dev)
 			rawOptions := corpus.Options{
 				ToTag: true, Encoding: options.Encoding, SentencePerLine: options.SentencePerLine,

@@ -31,16 +31,21 @@ func (a *app) eval() *cobra.Command {
 split is scored.
 
 A corpus that has its own tokens is scored on those. It is also scored as raw text, split
-by the model, which is what to expect of predict; that score is shown too if it differs.`,
+by the model, which is what to expect of predict; that score is shown too if it differs.
+
+Arguments and attributes are scored end to end, and with the gold triggers given.`,
 		Example: "  evoke eval model corpus/test --errors",
 		Args:    arguments(2, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			gold, err := corpus.Read(ctx, options, heldOutPaths(ctx, args[1:])...)
-			if err != nil {
-				return err
-			}
-			return a.withModel(ctx, args[0], func(model *host.Model) error { return e.run(ctx, model, gold) })
+			return a.withModel(ctx, args[0], func(model *host.Model) error {
+				options.NeedsArguments = len(model.Schema().Roles) > 0
+				gold, err := corpus.Read(ctx, options, heldOutPaths(ctx, args[1:])...)
+				if err != nil {
+					return err
+				}
+				return e.run(ctx, model, gold)
+			})
 		},
 	}
 	e.flags(cmd)
@@ -87,17 +92,25 @@ func (e *evaluation) run(ctx context.Context, model *host.Model, gold []core.Doc
 	if err != nil {
 		return err
 	}
+	result := e.result(ctx, gold, tagged, model.Schema())
+	if !result.IsEmpty() {
+		completed, err := model.TagArguments(ctx, gold...)
+		if err != nil {
+			return err
+		}
+		result.GoldTriggers = new(score.EventsOf(gold, completed).Within(model.Schema()))
+	}
 	if !slices.ContainsFunc(gold, func(d core.Document) bool { return d.Words != nil }) {
-		return e.print(ctx, gold, tagged)
+		return e.printResult(result)
 	}
 	rawGold := segment.Untokenize(gold)
 	rawTagged, err := tag(rawGold)
 	if err != nil {
 		return err
 	}
-	result := e.result(ctx, gold, tagged)
-	raw := score.Documents(e.counted(rawGold), e.counted(rawTagged))
-	if raw.Identification != result.Identification || raw.Classification != result.Classification {
+	raw := scoresOf(e.counted(rawGold), e.counted(rawTagged), model.Schema())
+	sameTriggers := raw.Identification == result.Identification && raw.Classification == result.Classification
+	if !sameTriggers || raw.Headline() != result.Headline() {
 		result.RawText = raw
 	}
 	return e.printResult(result)

@@ -20,6 +20,9 @@ func spellOut(e host.Explanation) string {
 		out.heading("%s (at %d): %s", e.Text, e.Start, noEvent)
 	case t.Start == e.Start:
 		out.heading("%s (at %d): %s %s", t.Text, t.Start, t.Type, spellScore(t.Score))
+		if about := aboutEvent(*t); about != "" {
+			out.line("%s", about)
+		}
 	}
 	if t := e.Trigger; t != nil && t.Text != e.Text {
 		out.line("%s:", e.Text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/inspect"
 )
@@ -76,7 +77,37 @@ func countsTable(r *inspect.Report) *table {
 		row("unseen as a trigger", func(s *inspect.Summary) any { return share(s, s.NewTriggers) })
 		row("with an unseen word", func(s *inspect.Summary) any { return share(s, s.NewWords) })
 	}
+	addEventCounts(r, row)
 	return t
+}
+
+// addEventCounts adds the rows of arguments and attributes, if there are any.
+func addEventCounts(r *inspect.Report, row func(name string, cell func(s *inspect.Summary) any)) {
+	roles := map[string]int{}
+	values := map[[2]string]bool{} // of attributes, with their names
+	for _, s := range r.Splits {
+		maps.Copy(roles, s.Roles)
+		for name, counts := range s.Attributes {
+			for value := range counts {
+				values[[2]string{name, value}] = true
+			}
+		}
+	}
+	if len(roles) > 0 {
+		row("events", func(s *inspect.Summary) any { return s.Events })
+		row("arguments", func(s *inspect.Summary) any { return s.Arguments })
+		row("distinct arguments", func(s *inspect.Summary) any { return s.DistinctArguments })
+		for _, role := range slices.Sorted(maps.Keys(roles)) {
+			row("  "+role, func(s *inspect.Summary) any { return s.Roles[role] })
+		}
+		row("that overlap another", func(s *inspect.Summary) any { return s.Nested })
+		row("that are a trigger", func(s *inspect.Summary) any { return s.AreEvents })
+		row("ceiling on their F1", func(s *inspect.Summary) any { return percent(s.ArgumentCeiling) })
+	}
+	for _, v := range slices.SortedFunc(maps.Keys(values), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		name := strings.TrimSuffix("attribute "+v[0]+" = "+v[1], " = "+core.True)
+		row(name, func(s *inspect.Summary) any { return s.Attributes[v[0]][v[1]] })
+	}
 }
 
 func printFindings(r *inspect.Report) {
@@ -85,13 +116,18 @@ func printFindings(r *inspect.Report) {
 		finding := func(f inspect.Finding, what string) {
 			if f.Count > 0 {
 				first := f.Examples[0]
-				line("%s: %d trigger(s) %s, such as %.60q in %s", s.Name, f.Count, what, first.Text, first.Document)
+				line("%s: %d %s, such as %.60q in %s", s.Name, f.Count, what, first.Text, first.Document)
 			}
 		}
-		finding(s.PartOfWord, "cannot be labelled, being part of a word")
-		finding(s.AcrossSentences, "cannot be labelled, running across sentences")
-		finding(s.Overlapping, "cannot be labelled, overlapping another")
-		finding(s.NewWords, "have a word that is nowhere in "+r.Splits[0].Name)
+		finding(s.PartOfWord, "trigger(s) cannot be labelled, being part of a word")
+		finding(s.AcrossSentences, "trigger(s) cannot be labelled, running across sentences")
+		finding(s.Overlapping, "trigger(s) cannot be labelled, overlapping another")
+		finding(s.NewWords, "trigger(s) have a word that is nowhere in "+r.Splits[0].Name)
+		finding(s.BeyondSentence, "argument(s) cannot be found, reaching beyond their trigger's sentence")
+		finding(s.WithinWord, "argument(s) cannot be found exactly, having part of a word")
+		if len(s.NewRoles) > 0 {
+			line("%s: these roles are missing from %s: %s", s.Name, r.Splits[0].Name, strings.Join(s.NewRoles, ", "))
+		}
 		if s.NearDuplicates > 0 {
 			line("%s: %d document(s) repeat another of this split, or nearly", s.Name, s.NearDuplicates)
 		}

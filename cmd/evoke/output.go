@@ -20,6 +20,7 @@ const highlighted = "text"
 type output struct {
 	to, path string
 	typeIDs  string
+	schema   *core.Schema // nil if it is not known beforehand
 }
 
 func (o *output) flags(cmd *cobra.Command) {
@@ -35,13 +36,16 @@ func (o *output) flags(cmd *cobra.Command) {
 func (o *output) with(ctx context.Context, use func(emit func(core.Document) error) error) error {
 	if strings.EqualFold(o.to, highlighted) && o.path == "" {
 		return use(func(d core.Document) error {
-			_, err := fmt.Fprintf(stdout, "%s:\n%s\n\n", inline(d.ID), highlight(d))
+			_, err := fmt.Fprintf(stdout, "%s:\n%s\n%s\n", inline(d.ID), highlight(d), eventLines(d))
 			return err
 		})
 	}
 	w, err := corpus.NewWriter(o.to, o.path, stdout)
 	if err != nil {
 		return err
+	}
+	if o.schema != nil {
+		w.Expect(*o.schema)
 	}
 	if o.typeIDs != "" {
 		if err := w.ReadTypeIDs(o.typeIDs); err != nil {
@@ -76,4 +80,30 @@ func highlight(d core.Document) string {
 		at = end
 	}
 	return strings.TrimSpace(out.String() + printable(text.Slice(at, text.Len())))
+}
+
+// eventLines returns a line for each trigger that has arguments or attributes.
+func eventLines(d core.Document) string {
+	var lines strings.Builder
+	for _, t := range d.Triggers {
+		if about := aboutEvent(t); about != "" {
+			fmt.Fprintf(&lines, "  %s (%s): %s\n", inline(t.Text), inline(t.Type), about)
+		}
+	}
+	return lines.String()
+}
+
+// aboutEvent spells a trigger's attributes and arguments, as in: negated; Victim = "two men".
+func aboutEvent(t core.Trigger) string {
+	var parts []string
+	for name, value := range t.Attributes.Held() {
+		if value != core.True {
+			name += " = " + value
+		}
+		parts = append(parts, name)
+	}
+	for _, a := range t.Arguments {
+		parts = append(parts, fmt.Sprintf(`%s = "%s"`, a.Role, a.Text))
+	}
+	return inline(strings.Join(parts, "; "))
 }

@@ -141,7 +141,7 @@ func (a *app) newPlugin() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&p.Kind, "kind", "semantic", "semantic, statistical or discriminator")
+	cmd.Flags().StringVar(&p.Kind, "kind", "semantic", "semantic, statistical, discriminator or arguments")
 	cmd.Flags().StringVar(&p.Language, "lang", "go", "go or python")
 	cmd.Flags().StringVar(&p.Dir, "out", "", "the new `DIR`; by default NAME, here or beside Evoke's own source")
 	return cmd

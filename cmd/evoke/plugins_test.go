@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/evoke-nlp/evoke/internal/tiny"
 )
 
 // A shell runs commands as a user would, from the root of a stand-in for the clone.
@@ -75,6 +77,11 @@ func (s *shell) scaffolds(language, edit string) {
 		readme := strings.ReplaceAll(s.blocks(filepath.Join(s.clone, "..", name, "README.md"), ""), "CORPUS", corpus)
 		s.want(s.run("cd ../"+name+"\n"+readme+"evoke explain model 'Two men died.'"), learnt, `\ndied \(at 8\): Die`)
 	}
+	s.run("evoke plugins new my-roles --kind arguments --lang " + language)
+	readme := s.blocks(filepath.Join(s.clone, "../my-roles/README.md"), "")
+	readme = strings.ReplaceAll(readme, "CORPUS", tiny.Path("events.jsonl"))
+	output = s.run("cd ../my-roles\n" + readme + "evoke explain model 'Troops attacked the town in Oslo.'")
+	s.want(output, `ok +no events`, `Target = "town"`)
 }
 
 func TestScaffoldsInGo(t *testing.T) {

@@ -18,6 +18,7 @@ func (a *app) predict() *cobra.Command {
 	options := corpus.Options{ToTag: true, ReportDropped: true}
 	var out output
 	var least threshold
+	var keepTriggers bool
 	cmd := &cobra.Command{
 		Use:   "predict MODEL [PATH...]",
 		Short: "Tag files, folders or standard input",
@@ -25,7 +26,7 @@ func (a *app) predict() *cobra.Command {
 their text; otherwise the output is jsonl.`,
 		Example: `  echo "Two men died." | evoke predict model
   evoke predict model articles/ > events.jsonl
-  evoke predict model reviews.csv --column body --to csv > triggers.csv`,
+  evoke predict model reviews.csv --column body --to csv > events.csv`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if out == (output{}) && isTerminal(os.Stdout) {
@@ -39,7 +40,13 @@ their text; otherwise the output is jsonl.`,
 				if len(args) == 1 && isTerminal(os.Stdin) {
 					a.console.say("type or paste a text, then press Ctrl-D")
 				}
+				out.schema = new(model.Schema())
 				return out.with(cmd.Context(), func(emit func(core.Document) error) error {
+					if keepTriggers {
+						options.ToTag, options.Labelled = false, true
+						docs := asTheModelNames(model, corpus.Documents(cmd.Context(), options, paths...))
+						return model.TagArgumentsStream(cmd.Context(), docs, emit)
+					}
 					keep := least.on(cmd.Context(), model)
 					var given givenTriggers
 					docs := given.remember(corpus.Documents(cmd.Context(), options, paths...))
@@ -53,9 +60,23 @@ their text; otherwise the output is jsonl.`,
 	}
 	out.flags(cmd)
 	least.flag(cmd)
+	cmd.Flags().BoolVar(&keepTriggers, "keep-triggers", false,
+		"keep the input's triggers, and find only their arguments and attributes")
+	cmd.MarkFlagsMutuallyExclusive("keep-triggers", "threshold")
 	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd
+}
+
+// asTheModelNames renames the documents' types as the model's were in training.
+func asTheModelNames(model *host.Model, docs iter.Seq2[core.Document, error]) iter.Seq2[core.Document, error] {
+	return func(yield func(core.Document, error) bool) {
+		for d, err := range docs {
+			if !yield(model.Gold(d)[0], err) {
+				return
+			}
+		}
+	}
 }
 
 // givenTriggers holds the triggers that the input had, while their documents are being tagged.
@@ -86,15 +107,19 @@ func (g *givenTriggers) handOver(tagged core.Document) core.Document {
 	g.waiting = g.waiting[1:]
 	g.mu.Unlock()
 	g.replaced += len(given)
-	fields := map[core.Trigger]string{}
+	type key struct {
+		start, end int
+		eventType  string
+	}
+	fields := map[key]string{}
 	for _, t := range given {
-		fields[core.Trigger{Start: t.Start, End: t.End}] = t.Extra
-		fields[core.Trigger{Start: t.Start, End: t.End, Type: t.Type}] = t.Extra
+		fields[key{t.Start, t.End, ""}] = t.Extra
+		fields[key{t.Start, t.End, t.Type}] = t.Extra
 	}
 	for i, t := range tagged.Triggers {
-		extra, sameType := fields[core.Trigger{Start: t.Start, End: t.End, Type: t.Type}]
+		extra, sameType := fields[key{t.Start, t.End, t.Type}]
 		if !sameType {
-			extra = fields[core.Trigger{Start: t.Start, End: t.End}]
+			extra = fields[key{t.Start, t.End, ""}]
 		}
 		tagged.Triggers[i].Extra = extra
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/score"
 )
@@ -43,7 +44,11 @@ have the same text apart from its spacing. Predictions that hold no text, such a
 			if predicted, err = score.Align(cmd.Context(), gold, predicted); err != nil {
 				return fmt.Errorf("%s: %w", args[1], err)
 			}
-			return r.print(cmd.Context(), gold, predicted)
+			result := r.result(cmd.Context(), gold, predicted, core.SchemaOf(predicted))
+			if c := result.Classification; !result.IsEmpty() && c.Correct == c.Gold && c.Correct == c.Predicted {
+				result.GoldTriggers = &result.Events
+			}
+			return r.printResult(result)
 		},
 	}
 	r.flags(cmd)

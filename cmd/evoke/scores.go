@@ -28,6 +28,8 @@ func (r *scoring) flags(cmd *cobra.Command) {
 // A scoreResult is what eval and score print, as text or as JSON.
 type scoreResult struct {
 	*score.Scores
+	// GoldTriggers holds the scores of arguments and attributes when the gold triggers are given.
+	GoldTriggers *score.Events `json:"gold_triggers,omitempty"`
 	// RawText holds the scores on the same text without the corpus's tokens. It is nil unless they differ.
 	RawText    *score.Scores     `json:"raw_text,omitempty"`
 	Confusions []score.Confusion `json:"confusions"`
@@ -43,30 +45,40 @@ func (r *scoring) counted(docs []core.Document) []core.Document {
 	return docs
 }
 
-func (r *scoring) result(ctx context.Context, gold, predicted []core.Document) scoreResult {
+// scoresOf scores a system that has the roles and attributes of a schema.
+func scoresOf(gold, predicted []core.Document, schema core.Schema) *score.Scores {
+	scores := score.Documents(gold, predicted)
+	scores.Events = score.EventsOf(gold, predicted).Within(schema)
+	return scores
+}
+
+func (r *scoring) result(ctx context.Context, gold, predicted []core.Document, schema core.Schema) scoreResult {
 	if len(core.TypesOf(gold)) == 0 {
 		core.Say(ctx, "the gold documents have no triggers; see how they are read with: evoke convert PATH --to text")
 	}
 	gold = r.counted(gold)
 	predicted = r.counted(predicted)
 	errs := score.Errors(gold, predicted)
-	result := scoreResult{Scores: score.Documents(gold, predicted), Confusions: score.Confusions(errs)}
+	result := scoreResult{Scores: scoresOf(gold, predicted, schema), Confusions: score.Confusions(errs)}
+	if !schema.IsZero() && result.IsEmpty() && !r.byWord {
+		core.Say(ctx, "only triggers are scored, since the gold has no arguments or attributes to set against the system's")
+	}
 	if r.errors {
 		result.Errors = errs
 	}
 	return result
 }
 
-// print scores the predictions, and prints the result.
-func (r *scoring) print(ctx context.Context, gold, predicted []core.Document) error {
-	return r.printResult(r.result(ctx, gold, predicted))
-}
-
 func (r *scoring) printResult(result scoreResult) error {
 	if r.asJSON {
 		return printJSON(result)
 	}
-	stdout.print(scoreTable(result.Scores))
+	t := scoreTable(result.Scores)
+	addEventRows(t, "", result.Events)
+	if given := result.GoldTriggers; given != nil && given != &result.Events {
+		addEventRows(t, ", with gold triggers", *given)
+	}
+	stdout.print(t)
 	printConfusions(result.Confusions)
 	for _, e := range result.Errors {
 		stdout.printf("\n%s at %d: gold %s, predicted %s\n",
@@ -75,7 +87,11 @@ func (r *scoring) printResult(result scoreResult) error {
 	}
 	if raw := result.RawText; raw != nil {
 		stdout.println("\nThe scores above are on the corpus's own tokens. On the same text raw, split by the model:")
-		stdout.print(scoreTable(&score.Scores{Identification: raw.Identification, Classification: raw.Classification}))
+		t := scoreTable(&score.Scores{Identification: raw.Identification, Classification: raw.Classification})
+		if raw.Arguments != nil {
+			addCounts(t, "arguments attached", raw.Arguments.Attached)
+		}
+		stdout.print(t)
 	}
 	return nil
 }
@@ -102,15 +118,39 @@ func printConfusions(confusions []score.Confusion) {
 func scoreTable(scores *score.Scores) *table {
 	t := &table{textColumns: 1}
 	t.add("", "precision", "recall", "F1", "gold", "predicted", "correct")
-	row := func(name string, c score.Counts) {
-		t.add(name, percent(c.Precision()), percent(c.Recall()), percent(c.F1()), c.Gold, c.Predicted, c.Correct)
-	}
-	row("identification", scores.Identification)
-	row("classification", scores.Classification)
-	for _, name := range slices.Sorted(maps.Keys(scores.Types)) {
-		row("  "+name, scores.Types[name])
-	}
+	addCounts(t, "identification", scores.Identification)
+	addCounts(t, "classification", scores.Classification)
+	addParts(t, "  ", scores.Types)
 	return t
+}
+
+func addCounts(t *table, name string, c score.Counts) {
+	t.add(name, percent(c.Precision()), percent(c.Recall()), percent(c.F1()), c.Gold, c.Predicted, c.Correct)
+}
+
+func addParts(t *table, indent string, parts map[string]score.Counts) {
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		addCounts(t, indent+name, parts[name])
+	}
+}
+
+// addEventRows lists the roles only for the scores from end to end, whose condition is empty.
+func addEventRows(t *table, condition string, e score.Events) {
+	if a := e.Arguments; a != nil {
+		t.add("")
+		t.add("arguments" + condition)
+		addCounts(t, "  identification", a.Identification)
+		addCounts(t, "  classification", a.Classification)
+		addCounts(t, "  attached", a.Attached)
+		if condition == "" {
+			addParts(t, "    ", a.Roles)
+		}
+	}
+	if e.Attributes != nil {
+		t.add("")
+		t.add("attributes" + condition)
+		addParts(t, "  ", e.Attributes)
+	}
 }
 
 // changeTable sets a model's dev scores beside those of its copy.
@@ -122,5 +162,8 @@ func changeTable(copyName string, before, after *score.Scores) *table {
 	}
 	row("identification", before.Identification.F1(), after.Identification.F1())
 	row("classification", before.Classification.F1(), after.Classification.F1())
+	if after.Headline().Gold > 0 {
+		row("whole events", before.Headline().F1(), after.Headline().F1())
+	}
 	return t
 }

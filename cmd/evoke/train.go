@@ -35,6 +35,7 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 			if pipelineErr == nil && len(train) == 0 && job.Pipeline.Training.WordList == "" {
 				return misused(cmd, errors.New("--train is needed, unless the pipeline has a training.word_list"))
 			}
+			options.NeedsArguments = pipelineErr == nil && job.Pipeline.Arguments != nil
 			job.Train, job.Dev, dataErr = readTrainAndDev(ctx, options, train, dev)
 			if err := errors.Join(pipelineErr, dataErr); err != nil {
 				return err
@@ -96,7 +97,7 @@ func (a *app) showTraining(prefix string) (onStep func(host.Progress), onEpoch f
 	return onStep, func(e host.Epoch) {
 		line := fmt.Sprintf("%sepoch %d: %.2f s, loss %.4f", prefix, e.Number, e.Seconds, e.Loss)
 		if e.Classification.Gold > 0 {
-			line += ", " + devF1(e.Identification, e.Classification)
+			line += ", " + devF1(e.Identification, e.Classification, e.Events)
 			if e.Best {
 				line += " (best)"
 			}
@@ -118,13 +119,17 @@ func (a *app) runJob(ctx context.Context, job host.Job) error {
 		line += fmt.Sprintf(", from epoch %d", result.BestEpoch)
 	}
 	if dev := result.Dev; dev != nil {
-		line += ": " + devF1(dev.Identification, dev.Classification)
+		line += ": " + devF1(dev.Identification, dev.Classification, dev.Headline())
 	}
 	a.console.say(line)
 	return nil
 }
 
-func devF1(identification, classification score.Counts) string {
-	return fmt.Sprintf("dev F1 %.1f identification, %.1f classification",
+func devF1(identification, classification, events score.Counts) string {
+	line := fmt.Sprintf("dev F1 %.1f identification, %.1f classification",
 		100*identification.F1(), 100*classification.F1())
+	if events.Gold > 0 {
+		line += fmt.Sprintf(", %.1f whole events", 100*events.F1())
+	}
+	return line
 }

@@ -94,3 +94,38 @@ func TestFurtherCorporaGiveTheirCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestPublicCorporaGiveTheirCountsOfArguments(t *testing.T) {
+	type counts struct{ arguments, roles int }
+	for name, want := range map[string]counts{
+		"mlee/train":                         {4248, 9},
+		"mlee/dev":                           {1579, 8},
+		"mlee/test":                          {2772, 8},
+		"phee/train.json":                    {15320, 16},
+		"phee/dev.json":                      {5220, 16},
+		"phee/test.json":                     {5220, 16},
+		"geneva/train.json.gz":               {6600, 206},
+		"geneva/dev.json.gz":                 {2383, 179},
+		"geneva/test.json.gz":                {3109, 196},
+		"propbank-ewt/train.joined.jsonl.gz": {79024, 27},
+		"propbank-ewt/dev.joined.jsonl.gz":   {9253, 25},
+		"propbank-ewt/test.joined.jsonl.gz":  {9108, 26},
+		"fewfc/train_base.json.gz":           {15607, 15},
+		"fewfc/test_base.json.gz":            {10331, 15},
+		"fewfc/train_trans.json.gz":          {2564, 13},
+		"fewfc/test_trans.json.gz":           {11785, 13},
+		"m2e2/text_only_event.json.gz":       {1659, 15},
+	} {
+		docs, err := corpus.Read(t.Context(), corpus.Options{NeedsArguments: true}, peer.Path(t, name))
+		got := counts{roles: len(core.SchemaOf(docs).RoleNames())}
+		for _, d := range docs {
+			got.arguments += d.Merged.Arguments
+			for _, trigger := range d.Triggers {
+				got.arguments += len(trigger.Arguments)
+			}
+		}
+		if got != want || err != nil {
+			t.Errorf("%s: %+v and %v, want %+v", name, got, err, want)
+		}
+	}
+}

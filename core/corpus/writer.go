@@ -92,6 +92,10 @@ func (w *Writer) ReadTypeIDs(path string) (err error) {
 	return err
 }
 
+// Expect says which roles and attributes the triggers can have. CSV, whose header names
+// them, is then written as the documents come, and not at the end.
+func (w *Writer) Expect(schema core.Schema) { w.output.Schema = &schema }
+
 // Write writes a document, whose triggers must be tidy.
 func (w *Writer) Write(d core.Document) error { return w.output.Write(d) }
 
@@ -116,7 +120,11 @@ func (w *Writer) close(ctx context.Context) (err error) {
 // Abandon is Close after a failure. It removes its file or folder if no document has
 // been written, and otherwise says that it is incomplete.
 func (w *Writer) Abandon(ctx context.Context) error {
-	err := w.close(ctx)
+	var err error
+	if w.output.Written > 0 {
+		err = w.output.Finish()
+	}
+	err = errors.Join(err, w.close(ctx))
 	if w.path != "" && w.output.Written == 0 {
 		return errors.Join(err, os.Remove(w.path))
 	} else if w.path != "" {

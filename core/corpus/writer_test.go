@@ -91,7 +91,7 @@ func TestWritingThenReadingKeepsAllThatIsNotReportedLost(t *testing.T) {
 				for _, d := range docs {
 					for i := range d.Triggers {
 						if format == "tbf" {
-							d.Triggers[i].Extra = `{"realis":"Actual"}`
+							d.Triggers[i].Attributes = core.Attributes{"realis": "Actual"}
 						}
 					}
 				}

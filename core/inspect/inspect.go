@@ -43,6 +43,8 @@ type Summary struct {
 	// Ceiling is the classification F1 of the labels that can, from 0 to 1.
 	Ceiling float64 `json:"ceiling_f1"`
 
+	EventSummary
+
 	// The rest sets the split against the first. NewTypes are those that training lacks.
 	NewTypes []string `json:"types_missing_from_training"`
 	// NewTriggers have a text that is never a training trigger, and NewWords a word that
@@ -54,22 +56,22 @@ type Summary struct {
 	vocabulary   map[string]bool
 }
 
-// A Finding counts triggers, and keeps the first few.
+// A Finding counts triggers or arguments, and keeps the first few.
 type Finding struct {
 	Count    int       `json:"count"`
 	Examples []Example `json:"examples,omitempty"`
 }
 
-// An Example is a trigger's text, and the id of its document.
+// An Example is the text of a trigger or an argument, and the id of its document.
 type Example struct {
 	Document string `json:"id"`
 	Text     string `json:"text"`
 }
 
-func (f *Finding) add(d core.Document, t core.Trigger) {
+func (f *Finding) add(d core.Document, text string) {
 	f.Count++
 	if len(f.Examples) < 3 {
-		f.Examples = append(f.Examples, Example{d.ID, t.Text})
+		f.Examples = append(f.Examples, Example{d.ID, text})
 	}
 }
 
@@ -91,6 +93,7 @@ func Inspect(splits ...Split) *Report {
 		s := &Summary{
 			Name: split.Name, Documents: len(split.Documents), Types: map[string]int{}, NewTypes: []string{},
 			triggerTexts: map[string]bool{}, vocabulary: map[string]bool{},
+			EventSummary: EventSummary{Roles: map[string]int{}, Attributes: map[string]map[string]int{}},
 		}
 		r.Splits = append(r.Splits, s)
 		s.addAll(split.Documents, r.Splits[0])
@@ -121,6 +124,7 @@ func (s *Summary) addAll(docs []core.Document, train *Summary) {
 			s.NewTypes = append(s.NewTypes, name)
 		}
 	}
+	s.compareEvents(&train.EventSummary)
 }
 
 func (s *Summary) add(d core.Document, types core.Types, train *Summary) {
@@ -140,27 +144,28 @@ func (s *Summary) add(d core.Document, types core.Types, train *Summary) {
 	s.Sentences += len(sentences)
 	s.Words += len(all)
 	s.Triggers += len(d.Triggers)
+	s.addEvents(d, sentences)
 	for _, t := range lost {
 		from, to := segment.Touched(all, t)
 		switch {
 		case from == to || all[from].Start != t.Start || all[to-1].End != t.End:
-			s.PartOfWord.add(d, t)
+			s.PartOfWord.add(d, t.Text)
 		case sentenceOf(all[from]) != sentenceOf(all[to-1]):
-			s.AcrossSentences.add(d, t)
+			s.AcrossSentences.add(d, t.Text)
 		default:
-			s.Overlapping.add(d, t)
+			s.Overlapping.add(d, t.Text)
 		}
 	}
 	for _, t := range d.Triggers {
 		s.Types[t.Type]++
 		s.triggerTexts[strings.ToLower(t.Text)] = true
 		if !train.triggerTexts[strings.ToLower(t.Text)] {
-			s.NewTriggers.add(d, t)
+			s.NewTriggers.add(d, t.Text)
 		}
 		from, to := segment.Touched(all, t)
 		isNew := func(w core.Token) bool { return !train.vocabulary[strings.ToLower(w.Text)] }
 		if slices.ContainsFunc(all[from:to], isNew) {
-			s.NewWords.add(d, t)
+			s.NewWords.add(d, t.Text)
 		}
 	}
 }

@@ -117,10 +117,13 @@ func transfer(to, from []core.Document) error {
 			if len(ours.characters) == 0 {
 				return fmt.Errorf("the predicted trigger %.60q is in a text with no words", t.Text)
 			}
-			first := min(theirs.before(i, t.Start), len(ours.characters)-1)
-			home := ours.document(first)
-			last := min(max(theirs.before(i, t.End), first+1), ours.starts[home+1]) - 1
-			t.Start, t.End = int(ours.offsets[first]), int(ours.offsets[last])+1
+			home := ours.document(min(theirs.before(i, t.Start), len(ours.characters)-1))
+			lowest, highest := ours.starts[home], ours.starts[home+1]-1
+			t = t.Moved(func(s core.Span) core.Span {
+				first := min(max(theirs.before(i, s.Start), lowest), highest)
+				last := min(max(theirs.before(i, s.End)-1, first), highest)
+				return core.Span{Start: int(ours.offsets[first]), End: int(ours.offsets[last]) + 1}
+			})
 			to[home].Triggers = append(to[home].Triggers, t)
 		}
 	}

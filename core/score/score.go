@@ -7,7 +7,7 @@ import (
 	"github.com/evoke-nlp/evoke/core"
 )
 
-// Counts are numbers of triggers. Its rates run from 0 to 1, and are 0 where the
+// Counts are numbers of triggers, arguments or attributes. Its rates run from 0 to 1, and are 0 where the
 // divisor is.
 type Counts struct {
 	Gold      int `json:"gold"`
@@ -23,6 +23,11 @@ func (c Counts) Recall() float64 { return ratio(c.Correct, c.Gold) }
 
 // F1 is the harmonic mean of precision and recall.
 func (c Counts) F1() float64 { return ratio(2*c.Correct, c.Gold+c.Predicted) }
+
+// Plus returns the sum of two counts.
+func (c Counts) Plus(other Counts) Counts {
+	return Counts{c.Gold + other.Gold, c.Predicted + other.Predicted, c.Correct + other.Correct}
+}
 
 func ratio(a, b int) float64 {
 	if b == 0 {
@@ -50,9 +55,11 @@ type Scores struct {
 	Classification Counts `json:"classification"`
 	// Types splits Classification by type.
 	Types map[string]Counts `json:"types"`
+	// Events is empty unless the caller sets it, for a system that gives arguments or attributes.
+	Events
 }
 
-// Documents scores each predicted document against the gold one at the same index.
+// Documents scores the triggers of each predicted document against the gold one at the same index.
 func Documents(gold, predicted []core.Document) *Scores {
 	s := &Scores{Types: map[string]Counts{}}
 	for i := range gold {
@@ -66,29 +73,35 @@ func (s *Scores) Add(gold, predicted []core.Trigger) {
 	if s.Types == nil {
 		s.Types = map[string]Counts{}
 	}
-	type sides struct{ gold, predicted int } // each 0 or 1
-	type typed struct {
-		span core.Span
-		name string
+	spanOf := func(t core.Trigger) fact { return fact{trigger: core.Span{Start: t.Start, End: t.End}} }
+	for _, c := range match(gold, predicted, spanOf) {
+		s.Identification = s.Identification.Plus(c)
 	}
-	spans, pairs := map[core.Span]sides{}, map[typed]sides{}
-	for _, t := range gold {
-		span := core.Span{Start: t.Start, End: t.End}
-		spans[span], pairs[typed{span, t.Type}] = sides{gold: 1}, sides{gold: 1}
+	typed := func(t core.Trigger) fact { return fact{trigger: spanOf(t).trigger, eventType: t.Type} }
+	for f, c := range match(gold, predicted, typed) {
+		s.Classification = s.Classification.Plus(c)
+		s.Types[f.eventType] = s.Types[f.eventType].Plus(c)
 	}
-	for _, t := range predicted {
-		span := core.Span{Start: t.Start, End: t.End}
-		pair := typed{span, t.Type}
-		spans[span], pairs[pair] = sides{spans[span].gold, 1}, sides{pairs[pair].gold, 1}
+}
+
+// match counts each distinct fact of the two sides once.
+func match[T any](gold, predicted []T, factOf func(T) fact) map[fact]Counts {
+	counts := map[fact]Counts{}
+	for _, item := range gold {
+		counts[factOf(item)] = Counts{Gold: 1}
 	}
-	add := func(c Counts, in sides) Counts {
-		return Counts{c.Gold + in.gold, c.Predicted + in.predicted, c.Correct + in.gold*in.predicted}
+	for _, item := range predicted {
+		inGold := counts[factOf(item)].Gold
+		counts[factOf(item)] = Counts{Gold: inGold, Predicted: 1, Correct: inGold}
 	}
-	for _, in := range spans {
-		s.Identification = add(s.Identification, in)
+	return counts
+}
+
+// Overall is the figure by which models are chosen: classification F1 or, if
+// events are scored too, its mean with that of their [Events.Headline].
+func (s *Scores) Overall() float64 {
+	if events := s.Headline(); events.Gold > 0 {
+		return (s.Classification.F1() + events.F1()) / 2
 	}
-	for pair, in := range pairs {
-		s.Classification = add(s.Classification, in)
-		s.Types[pair.name] = add(s.Types[pair.name], in)
-	}
+	return s.Classification.F1()
 }

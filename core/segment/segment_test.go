@@ -157,3 +157,14 @@ func TestBlocksKeepTheirLayout(t *testing.T) {
 		t.Errorf("got %+v", units)
 	}
 }
+
+func TestNoBlockPartsAnEventFromItsArguments(t *testing.T) {
+	d := core.Document{Text: "Men came. They died. It was in Lima. Rain fell."}
+	d.Triggers = []core.Trigger{{Start: 15, End: 19, Type: "Die", Arguments: []core.Argument{
+		{Start: 0, End: 3, Role: "Victim"}, {Start: 31, End: 35, Role: "Place"},
+	}}}
+	units := Units([]core.Document{d})
+	if len(units) != 2 || units[1].Text != "Rain fell." || units[0].Check() != nil {
+		t.Errorf("got %+v", units)
+	}
+}

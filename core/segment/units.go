@@ -2,6 +2,7 @@ package segment
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -12,7 +13,7 @@ const FewDocuments = 10
 
 // Units returns the parts of a corpus that can be treated as independent. They are
 // its documents or, if it has too few, blocks of consecutive sentences: about fifty
-// blocks, of at most fifty sentences. No trigger is cut or lost.
+// blocks, of at most fifty sentences. No event is cut or lost.
 func Units(docs []core.Document) []core.Document {
 	if len(docs) >= FewDocuments {
 		return docs
@@ -31,7 +32,7 @@ func Units(docs []core.Document) []core.Document {
 	return units
 }
 
-// blocks cuts a document after every size sentences, or later if a trigger is in the way.
+// blocks cuts a document after every size sentences, or later if an event is in the way.
 func blocks(d core.Document, sentences []core.Sentence, size int) []core.Document {
 	d.Triggers = append([]core.Trigger(nil), d.Triggers...)
 	d.Tidy()
@@ -40,6 +41,7 @@ func blocks(d core.Document, sentences []core.Sentence, size int) []core.Documen
 	var units []core.Document
 	var unit core.Document
 	length := utf8.RuneCountInString(d.Text)
+	earliest := earliestFrom(triggers, length)
 	start, reach := 0, 0
 	for i, s := range sentences {
 		end := length
@@ -52,12 +54,11 @@ func blocks(d core.Document, sentences []core.Sentence, size int) []core.Documen
 		}
 		unit.Words = append(unit.Words, spans)
 		for ; len(triggers) > 0 && triggers[0].Start < end; triggers = triggers[1:] {
-			t := triggers[0]
-			reach = max(reach, t.End)
-			t.Start, t.End = t.Start-start, t.End-start
-			unit.Triggers = append(unit.Triggers, t)
+			reach = max(reach, triggers[0].Extent().End)
+			unit.Triggers = append(unit.Triggers, triggers[0].Shifted(-start))
+			earliest = earliest[1:]
 		}
-		if i+1 == len(sentences) || len(unit.Words) >= size && reach <= end {
+		if i+1 == len(sentences) || len(unit.Words) >= size && reach <= end && end <= earliest[0] {
 			unit.ID = fmt.Sprintf("%s#%d", d.ID, len(units)+1)
 			unit.Text = file.slice(core.Span{Start: start, End: end})
 			unit.Layout = d.Layout
@@ -68,4 +69,13 @@ func blocks(d core.Document, sentences []core.Sentence, size int) []core.Documen
 		}
 	}
 	return units
+}
+
+// earliestFrom returns, for each trigger, the first offset of its event and of all later ones. Last comes the text's end.
+func earliestFrom(triggers []core.Trigger, length int) []int {
+	earliest := append(make([]int, len(triggers)), length)
+	for i, t := range slices.Backward(triggers) {
+		earliest[i] = min(earliest[i+1], t.Extent().Start)
+	}
+	return earliest
 }

@@ -102,15 +102,12 @@ func (sc *scorer) dataset(finished records) *Dataset {
 	var firsts [][]core.Document
 	for _, e := range sc.Entries {
 		s := &System{Name: e.Name, Imported: e.Settings == nil, Overlaps: e.Overlaps, against: e.Against}
-		predictions, swaps := sc.imported(e), [][]experiment.Swaps(nil)
+		predictions := sc.imported(e)
 		if !s.Imported {
-			predictions, swaps = sc.trained(s, e, finished)
+			predictions = sc.trained(s, e, finished)
 		}
-		for seed, predicted := range predictions {
+		for _, predicted := range predictions {
 			t := sc.count(predicted)
-			for i := 0; swaps != nil && i < len(predicted); i++ {
-				t.addSwaps(i, swaps[seed][i])
-			}
 			s.counts = append(s.counts, t)
 			maps.Copy(d.Sizes, t.sizes)
 		}
@@ -118,16 +115,25 @@ func (sc *scorer) dataset(finished records) *Dataset {
 		if s.Seeds > 0 {
 			s.summarise(slices.Sorted(maps.Keys(d.Types)))
 			d.Systems = append(d.Systems, s)
-			firsts = append(firsts, predictions[0])
+			firsts = append(firsts, predictions[0].documents)
 		}
 	}
 	d.Disagreements = disagreements(sc.documents, firsts)
 	return d
 }
 
+// A prediction is what one run of a system gives, over all the folds.
+type prediction struct {
+	documents []core.Document
+	schema    core.Schema
+	// The rest is nil where the run does not have it.
+	onGoldTriggers []core.Document
+	swaps          []experiment.Swaps
+}
+
 // imported returns another system's predictions, by run. Their types may have the old
 // names or the new.
-func (sc *scorer) imported(e *experiment.Entry) (predictions [][]core.Document) {
+func (sc *scorer) imported(e *experiment.Entry) (predictions []prediction) {
 	renaming := maps.Clone(sc.Renaming)
 	for _, name := range sc.Renaming {
 		if _, renamed := renaming[name]; !renamed {
@@ -135,21 +141,19 @@ func (sc *scorer) imported(e *experiment.Entry) (predictions [][]core.Document) 
 		}
 	}
 	for _, folds := range e.Predictions {
-		predictions = append(predictions, sc.asScored(renaming.Apply(slices.Concat(folds...))))
+		docs := sc.asScored(renaming.Apply(slices.Concat(folds...)))
+		predictions = append(predictions, prediction{documents: docs, schema: core.SchemaOf(docs)})
 	}
 	return predictions
 }
 
 // trained fills in a system's runs, and returns the predictions of each seed whose folds have all finished.
-func (sc *scorer) trained(
-	s *System, e *experiment.Entry, finished records,
-) (predictions [][]core.Document, swaps [][]experiment.Swaps) {
+func (sc *scorer) trained(s *System, e *experiment.Entry, finished records) (predictions []prediction) {
 	chosen, tried := finished.choose(e, len(sc.Splits))
 	s.Tried = tried
 	for seed := range e.Seeds {
 		var runs []Run
-		var predicted []core.Document
-		var swapped []experiment.Swaps
+		var predicted prediction
 		for fold, setting := range chosen {
 			run := setting.Runs[seed][fold]
 			record := finished[run]
@@ -157,15 +161,19 @@ func (sc *scorer) trained(
 				continue
 			}
 			own := sc.asScored(record.Predicted(sc.Splits[fold].Test))
-			gold := sc.documents[len(predicted):][:len(own)]
+			gold := sc.documents[len(predicted.documents):][:len(own)]
 			r := summarise(run, record)
 			r.Spec.Seed = e.Seeds[seed] // one run may serve several
 			r.Fold = fold + 1
 			r.Choice = setting.Choice
 			r.F1 = score.Documents(gold, own).Classification.F1()
 			runs = append(runs, r)
-			predicted = append(predicted, own...)
-			swapped = append(swapped, record.Swaps...)
+			predicted.documents = append(predicted.documents, own...)
+			predicted.swaps = append(predicted.swaps, record.Swaps...)
+			if record.GoldTriggers != nil {
+				predicted.schema = record.Schema
+				predicted.onGoldTriggers = append(predicted.onGoldTriggers, record.GoldTriggers.In(own)...)
+			}
 			s.learns = s.learns || setting.Pipeline.Learns()
 			s.Approximation = s.Approximation || setting.Pipeline.Approximation
 			s.Outdated = s.Outdated || record.key != run.Key
@@ -173,17 +181,21 @@ func (sc *scorer) trained(
 		if len(runs) == len(chosen) {
 			s.Runs = append(s.Runs, runs...)
 			predictions = append(predictions, predicted)
-			swaps = append(swaps, swapped)
 		}
 	}
-	return predictions, swaps
+	return predictions
 }
 
-func (sc *scorer) count(predicted []core.Document) *seedCounts {
+func (sc *scorer) count(p prediction) *seedCounts {
 	t := newSeedCounts(len(sc.gold))
 	for i, gold := range sc.gold {
-		t.addDocument(i, gold, predicted[i].Triggers)
+		t.addDocument(i, gold, p.documents[i].Triggers)
 	}
-	t.errors = score.Errors(sc.documents, predicted)
+	for i, swaps := range p.swaps {
+		t.addSwaps(i, swaps)
+	}
+	t.addEvents(EventMeasures, p.schema, sc.documents, p.documents)
+	t.addEvents(GoldTriggerMeasures, p.schema, sc.documents, p.onGoldTriggers)
+	t.errors = score.Errors(sc.documents, p.documents)
 	return t
 }

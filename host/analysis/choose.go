@@ -21,7 +21,7 @@ func (r records) choose(e *experiment.Entry, folds int) (chosen []*experiment.Se
 			var dev []float64
 			for _, runs := range s.Runs {
 				if record := r[runs[fold]]; record != nil && record.Training.Dev != nil {
-					dev = append(dev, record.Training.Dev.Classification.F1())
+					dev = append(dev, record.Training.Dev.Overall())
 				}
 			}
 			if mean := stat.Mean(dev, nil); len(dev) > most || len(dev) == most && mean > highest {
@@ -63,11 +63,16 @@ func summarise(run *experiment.Run, record *storedRecord) Run {
 		Machine:   record.Machine,
 	}
 	if record.Training.Dev != nil {
+		var events []float64
 		for _, e := range record.Training.Epochs {
 			r.Curve = append(r.Curve, e.Classification.F1())
+			if e.Events.Gold > 0 {
+				events = append(events, e.Events.F1())
+			}
 		}
 		limit := record.Training.Settled(run.Spec.Pipeline.Training).Epochs
-		r.Undertrained = undertrained(r.Curve, limit, record.Training.Dev.Classification.Gold)
+		r.Undertrained = undertrained(r.Curve, limit, record.Training.Dev.Classification.Gold) ||
+			undertrained(events, limit, record.Training.Dev.Headline().Gold)
 	}
 	return r
 }

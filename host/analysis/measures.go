@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/core/significance"
@@ -37,11 +39,11 @@ const (
 var Directivity = []string{"f1_1_type", "f1_2_types", "f1_3_types", "f1_4_or_more_types"}
 
 // Compared lists the measures on which systems are compared.
-var Compared = append([]string{
+var Compared = slices.Concat([]string{
 	F1, Unseen, Rare, Frequent,
 	GlobalErrors, NonGlobalErrors, UnseenErrors,
 	SwapKept, SwapFollowed, SwapChanged, SwapLost,
-}, Directivity...)
+}, Directivity, EventMeasures, GoldTriggerMeasures)
 
 // A seedCounts holds one seed's measures, document by document.
 type seedCounts struct {

@@ -49,6 +49,9 @@ func Run(ctx context.Context, h *host.Host, job Job) ([]Measure, error) {
 	for _, teacher := range job.Teachers {
 		m, err := measure(ctx, h, teacher, job.Dev, func(model *host.Model) error {
 			core.Say(ctx, "%s labels %d document(s)", teacher, len(raw))
+			if !model.Schema().IsZero() && job.Pipeline.Arguments == nil {
+				core.Say(ctx, "the student will find only triggers; for arguments too, add --set arguments.plugin=roles")
+			}
 			return labels.add(ctx, model)
 		})
 		if err != nil {
@@ -57,10 +60,17 @@ func Run(ctx context.Context, h *host.Host, job Job) ([]Measure, error) {
 		measures = append(measures, m)
 	}
 
+	labelled := labels.documents(job.Pipeline.Learns())
+	if job.Pipeline.Arguments != nil {
+		if labelled, err = labels.withArguments(ctx, h, job.Teachers[0], labelled); err != nil {
+			return nil, fmt.Errorf("%s: %w", job.Teachers[0], err)
+		}
+	}
+
 	student := job.Job
 	student.Pipeline = job.Pipeline.Clone()
 	student.Pipeline.Training.SoftLabels = job.Pipeline.Learns()
-	student.Train = slices.Concat(certain(job.Train), labels.documents(job.Pipeline.Learns()))
+	student.Train = slices.Concat(certain(job.Train), labelled)
 	if _, err := h.Train(ctx, student); err != nil {
 		return nil, err
 	}

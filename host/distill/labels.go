@@ -2,6 +2,7 @@ package distill
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -99,4 +100,16 @@ func (l *softLabels) documents(soft bool) []core.Document {
 		d.Tidy()
 	}
 	return docs
+}
+
+// withArguments has a teacher give the documents' triggers their arguments and attributes.
+func (l *softLabels) withArguments(
+	ctx context.Context, h *host.Host, teacher string, docs []core.Document,
+) ([]core.Document, error) {
+	model, err := h.Load(ctx, teacher)
+	if err != nil {
+		return nil, err
+	}
+	docs, err = model.TagArguments(ctx, model.Gold(docs...)...)
+	return core.Renaming(l.goldName).Apply(docs), errors.Join(err, model.Close())
 }

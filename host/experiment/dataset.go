@@ -54,6 +54,8 @@ type Checksums struct {
 	Train string `json:"train"`
 	Dev   string `json:"dev,omitempty"`
 	Test  string `json:"test"`
+	// Events is that of their arguments and attributes. Only the runs that use those have it.
+	Events string `json:"events,omitempty"`
 }
 
 // A loadedCorpus is a corpus as its files have it.
@@ -165,7 +167,7 @@ func (l *loadedCorpus) dataset(fraction float64) *Dataset {
 				"use fewer folds, or larger fractions")
 			return nil
 		}
-		s.Checksums = Checksums{checksum(s.Train), checksum(s.Dev), checksum(s.Test)}
+		s.Checksums = Checksums{Train: checksum(s.Train), Dev: checksum(s.Dev), Test: checksum(s.Test)}
 		d.Splits = append(d.Splits, s)
 	}
 	return d

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -47,7 +48,11 @@ func checksum(docs []core.Document) string {
 	}
 	sums := make([]string, len(docs))
 	for i, d := range docs {
-		sums[i] = digest(d.Text, d.Words, d.Triggers)
+		triggers := slices.Clone(d.Triggers)
+		for k, t := range triggers {
+			triggers[k] = t.Bare()
+		}
+		sums[i] = digest(d.Text, d.Words, triggers)
 	}
 	return digest(sums)
 }

@@ -90,13 +90,13 @@ func (f *file) count() float64 {
 
 // addCorpus checks the pipelines even if the corpus cannot be read, so that all faults show at once.
 func (p *planner) addCorpus(ctx context.Context, c *corpusTable) {
-	l := c.load(ctx)
 	settings := map[*pipelineTable][]*Setting{}
 	var first *pipelineTable
 	var renaming core.Renaming
 	for _, t := range p.pipelines {
 		settings[t] = p.settings(ctx, t, c)
 		for _, s := range settings[t] {
+			c.options.NeedsArguments = c.options.NeedsArguments || s.Pipeline.Arguments != nil
 			if first == nil {
 				first, renaming = t, s.Pipeline.Types
 			} else if !maps.Equal(renaming, s.Pipeline.Types) {
@@ -105,6 +105,7 @@ func (p *planner) addCorpus(ctx context.Context, c *corpusTable) {
 			}
 		}
 	}
+	l := c.load(ctx)
 	if l == nil {
 		return
 	}
@@ -236,6 +237,9 @@ func (p *planner) addRuns(c *corpusTable, d *Dataset, t *pipelineTable, s Settin
 					"give one of them", d.Corpus)
 			}
 			spec.Data = split.Checksums
+			if s.Pipeline.Arguments != nil {
+				spec.Data.Events = eventsChecksum(split)
+			}
 			spec.Seed = seed
 			spec.HoldOut = needsDev && !s.Pipeline.Learns()
 			key := spec.key()

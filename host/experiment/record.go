@@ -28,6 +28,10 @@ type Record struct {
 	Types    core.Types  `json:"types"`
 	// Triggers holds each test document's predictions, as a start, an end and an index into Types.
 	Triggers [][][3]int `json:"triggers"`
+	// The rest of these predictions, if the pipeline finds arguments. GoldTriggers holds those for the gold's triggers.
+	Schema       core.Schema  `json:"schema,omitzero"`
+	Events       StoredEvents `json:"events,omitempty"`
+	GoldTriggers StoredEvents `json:"gold_triggers,omitempty"`
 	// Swaps holds each test document's part of the context swap.
 	Swaps []Swaps `json:"swaps"`
 }
@@ -89,7 +93,7 @@ func (r *Record) keep(tagged []core.Document) {
 
 // fits reports whether the record's predictions lie within the documents.
 func (r *Record) fits(test []core.Document) bool {
-	if len(r.Triggers) != len(test) || len(r.Swaps) != len(test) {
+	if len(r.Triggers) != len(test) || len(r.Swaps) != len(test) || !r.Events.fits(test) || !r.GoldTriggers.fits(test) {
 		return false
 	}
 	for i, d := range test {
@@ -105,6 +109,9 @@ func (r *Record) fits(test []core.Document) bool {
 
 // Predicted returns copies of the run's test documents, with its triggers.
 func (r *Record) Predicted(test []core.Document) []core.Document {
+	if r.Events != nil {
+		return r.Events.In(test)
+	}
 	docs := slices.Clone(test)
 	for i := range docs {
 		docs[i].Triggers = nil

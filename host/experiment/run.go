@@ -149,6 +149,13 @@ func (r *Runner) measure(ctx context.Context, run *Run, dir string, record *Reco
 	}
 	record.Cost.WordsPerSecond = float64(words) / time.Since(start).Seconds()
 	record.keep(tagged)
+	if record.Schema = model.Schema(); !record.Schema.IsZero() {
+		completed, err := model.TagArguments(ctx, model.Gold(test...)...)
+		if err != nil {
+			return err
+		}
+		record.Events, record.GoldTriggers = storeEvents(tagged), storeEvents(completed)
+	}
 	return filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

@@ -76,7 +76,8 @@ func (c *checker) applyChanges(fixed map[string]*table, components []*table, cha
 		switch {
 		case !assigns || !dotted:
 			c.changeFault(change, "want NAME.KEY=VALUE, such as training.epochs=3\n  valid names: %s", validNames)
-		case change.Shared && fixed[name] == nil && (targets[name] == nil || targets[name].name() != name):
+		case change.Shared && name == "arguments" && key != "plugin" && len(targets[name].values) == 0,
+			change.Shared && fixed[name] == nil && (targets[name] == nil || targets[name].name() != name):
 		// The change is meant for another pipeline.
 		case targets[name] == nil:
 			c.changeFault(change, "the pipeline has nothing named %q%s\n  valid names: %s",

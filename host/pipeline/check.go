@@ -44,6 +44,9 @@ func Parse(source Source, changes []Change, plugins Plugins) (*Pipeline, error) 
 		p.Extractors = append(p.Extractors, c.component(t))
 	}
 	p.Discriminator = c.component(file.discriminator)
+	if file.hasArguments() {
+		p.Arguments = new(c.component(file.arguments))
+	}
 	training, err := sdk.Configure[Training](c.options(file.training, "[training]", sdk.Options[Training]()))
 	if err != nil {
 		return nil, err

@@ -76,10 +76,10 @@ func (c *checker) describe(t *table) (d core.Description, ok bool) {
 		other, err := c.plugins.Describe(name)
 		return err != nil || !fits(other)
 	})
-	choices := fmt.Sprintf("\n  valid %ss: %s", role, strings.Join(valid, ", "))
+	choices := fmt.Sprintf("\n  valid %s: %s", plural(role), strings.Join(valid, ", "))
 	switch {
 	case known:
-		c.keyFault(t, "plugin", "%q is among the %ss, not the %ss%s", name, Role(d.Kind), role, choices)
+		c.keyFault(t, "plugin", "%q is among the %s, not the %s%s", name, plural(Role(d.Kind)), plural(role), choices)
 	case name != "":
 		c.keyFault(t, "plugin", "unknown plugin %q%s%s\n  an outside plugin must be installed: see evoke plugins list",
 			name, core.Suggest(name, valid), choices)
@@ -89,6 +89,13 @@ func (c *checker) describe(t *table) (d core.Description, ok bool) {
 		c.fault(t.path, `it needs plugin = "NAME"%s`, choices)
 	}
 	return d, false
+}
+
+func plural(role string) string {
+	if role == string(core.KindArguments) {
+		return "finders of arguments"
+	}
+	return role + "s"
 }
 
 // options returns a value for each option: the table's if it is valid, or the default.

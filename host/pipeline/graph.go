@@ -14,12 +14,17 @@ func (p *Pipeline) extractor(name string) *Component {
 }
 
 // SourcesOf returns the extractors whose features one of the pipeline's components takes.
-// A discriminator with no input takes every extractor that no other one takes.
+// A discriminator with no input takes every extractor that no other one takes. A finder
+// of arguments with no input takes those of them whose form it lists.
 func (p *Pipeline) SourcesOf(c *Component) (sources []*Component) {
-	if c == &p.Discriminator && c.Input == nil {
+	if c == &p.Discriminator && p.Arguments != nil && len(c.Description.Takes) == 0 {
+		return nil // any extractors are for the arguments
+	}
+	if c.Input == nil && slices.Contains(p.Heads(), c) {
 		for i, x := range p.Extractors {
 			takes := func(other Component) bool { return slices.Contains(other.Input, x.Name) }
-			if !slices.ContainsFunc(p.Extractors, takes) {
+			suits := c == &p.Discriminator || slices.Contains(c.Description.Takes, x.Description.Gives)
+			if suits && !slices.ContainsFunc(p.Extractors, takes) {
 				sources = append(sources, &p.Extractors[i])
 			}
 		}
@@ -50,7 +55,7 @@ func (p *Pipeline) CheckOrder() error {
 }
 
 // sortExtractors puts each extractor after its sources, and otherwise keeps their order.
-// It leaves out those whose features never reach the discriminator. There must be no cycle.
+// It leaves out those whose features reach no head. There must be no cycle.
 func (p *Pipeline) sortExtractors() {
 	used := map[string]bool{}
 	var use func(c *Component)
@@ -62,10 +67,12 @@ func (p *Pipeline) sortExtractors() {
 			}
 		}
 	}
-	if len(p.Discriminator.Description.Takes) > 0 {
-		use(&p.Discriminator)
-	} else {
-		p.Discriminator.Input = nil
+	for _, head := range p.Heads() {
+		if len(head.Description.Takes) > 0 {
+			use(head)
+		} else {
+			head.Input = nil
+		}
 	}
 	var sorted []Component
 	placed := map[string]bool{}

@@ -85,7 +85,10 @@ func (c *checker) checkInputNames(p *Pipeline, component *Component, t *table) {
 		c.keyFault(t, "plugin", "%q reads features, so it needs at least one [[extractor]] to give them",
 			component.Plugin)
 		return
-	case component == &p.Discriminator:
+	case component == p.Arguments && takes && !given && p.SourcesOf(component) == nil:
+		c.keyFault(t, "plugin", `%q reads %s features; add an [[extractor]] that gives them, such as "dmbert", `+
+			"or name one with input", component.Plugin, component.Description.Takes[0])
+	case component == &p.Discriminator, component == p.Arguments && (takes || !given):
 	case takes && !given:
 		c.keyFault(t, "plugin", `%q reads other extractors' features; name them, as in input = [%q]%s`,
 			component.Plugin, valid[0], choices)

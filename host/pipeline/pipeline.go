@@ -15,7 +15,9 @@ type Pipeline struct {
 	Annotators    []Component `json:"annotators,omitempty"`
 	Extractors    []Component `json:"extractors"`
 	Discriminator Component   `json:"discriminator"`
-	Training      Training    `json:"training"`
+	// Arguments is nil for a pipeline that finds only triggers.
+	Arguments *Component `json:"arguments,omitempty"`
+	Training  Training   `json:"training"`
 	// Types renames the types of all gold triggers, in training and in scoring.
 	Types core.Renaming `json:"types,omitempty"`
 	// Approximation says that it only approximates the published system whose name it bears.
@@ -58,7 +60,7 @@ type Training struct {
 	WordList     string  `toml:"word_list" json:"word_list,omitempty" path:"file" help:"a table with the columns word, type and perhaps count, which adds to the counts"`
 }
 
-// Components returns the annotators, the extractors and then the discriminator.
+// Components returns the annotators, the extractors and then the [Pipeline.Heads].
 func (p *Pipeline) Components() []*Component {
 	var all []*Component
 	for _, some := range [][]Component{p.Annotators, p.Extractors} {
@@ -66,7 +68,15 @@ func (p *Pipeline) Components() []*Component {
 			all = append(all, &some[i])
 		}
 	}
-	return append(all, &p.Discriminator)
+	return append(all, p.Heads()...)
+}
+
+// Heads returns the discriminator, and then any finder of arguments.
+func (p *Pipeline) Heads() []*Component {
+	if p.Arguments == nil {
+		return []*Component{&p.Discriminator}
+	}
+	return []*Component{&p.Discriminator, p.Arguments}
 }
 
 // Clone returns a copy whose options can be changed.
@@ -74,6 +84,9 @@ func (p *Pipeline) Clone() *Pipeline {
 	clone := *p
 	clone.Annotators = slices.Clone(p.Annotators)
 	clone.Extractors = slices.Clone(p.Extractors)
+	if p.Arguments != nil {
+		clone.Arguments = new(*p.Arguments)
+	}
 	for _, c := range clone.Components() {
 		c.Options = maps.Clone(c.Options)
 	}

@@ -36,22 +36,35 @@ func (t *table) name() string {
 type tables struct {
 	annotators, extractors         []*table
 	discriminator, training, types *table
+	arguments                      *table // empty if the file has none
 	approximation                  bool
 }
 
 // components returns the tables in the order of [Pipeline.Components].
 func (f *tables) components() []*table {
-	return slices.Concat(f.annotators, f.extractors, []*table{f.discriminator})
+	all := slices.Concat(f.annotators, f.extractors, []*table{f.discriminator})
+	if f.hasArguments() {
+		all = append(all, f.arguments)
+	}
+	return all
+}
+
+// hasArguments reports whether the pipeline has that stage. The change arguments.plugin="" removes it.
+func (f *tables) hasArguments() bool {
+	_, changed := f.arguments.values["plugin"].(override)
+	return len(f.arguments.values) > 0 && (!changed || f.arguments.text("plugin") != "")
 }
 
 // fixed returns the tables that every pipeline has, by name.
 func (f *tables) fixed() map[string]*table {
-	return map[string]*table{"training": f.training, "discriminator": f.discriminator, "types": f.types}
+	return map[string]*table{
+		"training": f.training, "discriminator": f.discriminator, "arguments": f.arguments, "types": f.types,
+	}
 }
 
 const approximationKey = "approximation"
 
-var tableNames = []string{"annotator", "extractor", "discriminator", "training", "types"}
+var tableNames = []string{"annotator", "extractor", "discriminator", "arguments", "training", "types"}
 
 // decode parses the text into its tables. An error is one of syntax, after which
 // nothing more can be checked.
@@ -69,11 +82,15 @@ func (c *checker) decode(text string) (*tables, error) {
 	for _, key := range slices.Sorted(maps.Keys(top)) {
 		if !slices.Contains(tableNames, key) {
 			c.fault(key, "unknown table%s\n"+
-				"  valid tables: [[annotator]], [[extractor]], [discriminator], [training], [types]",
+				"  valid tables: [[annotator]], [[extractor]], [discriminator], [arguments], [training], [types]",
 				core.Suggest(key, tableNames))
 		}
 	}
+	if values, isTable := top["arguments"].(map[string]any); isTable && len(values) == 0 {
+		c.fault("arguments", `it needs a plugin, such as plugin = "roles"`)
+	}
 	return &tables{
+		arguments:     c.singleTable(top, "arguments"),
 		annotators:    c.tableArray(top, "annotator"),
 		extractors:    c.tableArray(top, "extractor"),
 		discriminator: c.singleTable(top, "discriminator"),

@@ -13,8 +13,10 @@ func learnsFrom(c, source *Component) bool {
 }
 
 // Learns reports whether the pipeline trains by gradient.
-func (p *Pipeline) Learns() bool {
-	head := &p.Discriminator
+func (p *Pipeline) Learns() bool { return slices.ContainsFunc(p.Heads(), p.takesSteps) }
+
+// takesSteps reports whether one of the heads trains by gradient.
+func (p *Pipeline) takesSteps(head *Component) bool {
 	sources := p.SourcesOf(head)
 	needsSteps := func(source *Component) bool {
 		return learnsFrom(head, source) && (!head.Description.Solves || source.Description.Gives != core.Sparse)
@@ -35,10 +37,17 @@ type Treatment struct {
 // Treatments returns each component's treatment, by its name.
 func (p *Pipeline) Treatments() map[string]Treatment {
 	components := p.Components()
-	reached := map[string]bool{p.Discriminator.Name: p.Learns()} // by the gradient of the loss
+	reached := map[string]bool{} // by the gradient of a loss
+	for _, head := range p.Heads() {
+		reached[head.Name] = p.takesSteps(head)
+	}
+	// A discriminator that is fitted once needs its features to stay as they were.
+	pinned := map[string]bool{p.Discriminator.Name: !reached[p.Discriminator.Name]}
 	needed := map[string]bool{}
 	for _, c := range slices.Backward(components) {
+		reached[c.Name] = reached[c.Name] && !pinned[c.Name]
 		for _, source := range p.SourcesOf(c) {
+			pinned[source.Name] = pinned[source.Name] || pinned[c.Name]
 			if learnsFrom(c, source) {
 				needed[source.Name] = true
 				reached[source.Name] = reached[source.Name] || reached[c.Name] && source.Description.Learns

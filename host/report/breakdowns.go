@@ -103,6 +103,17 @@ func analyses(r *analysis.Results, d *analysis.Dataset) []*Table {
 	}
 }
 
+// Events returns the tables of arguments and attributes, if any system gives those.
+func Events(d *analysis.Dataset) []*Table {
+	const note = "F1 by TextEE's measures. An argument is identified if its span and its event's type are right, " +
+		"classified if its role is too, and attached if its trigger is too."
+	headers := []string{"Identification", "Classification", "Attached", "Attributes"}
+	return filled(
+		breakdown(d, "Arguments, end to end", note, analysis.EventMeasures, headers),
+		breakdown(d, "Arguments, with gold triggers", "The same, when the triggers and their types are given.",
+			analysis.GoldTriggerMeasures, headers))
+}
+
 func byType(d *analysis.Dataset) *Table {
 	t := &Table{Title: "F1 by type", Text: 1, Pipelines: len(d.Systems)}
 	t.Note = "The mean over seeds, with the commonest type first."

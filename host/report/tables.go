@@ -218,7 +218,9 @@ func filled(tables ...*Table) []*Table {
 	return slices.DeleteFunc(tables, func(t *Table) bool { return len(t.Rows) < 2 })
 }
 
-func headline(d *analysis.Dataset) []*Table { return filled(Scores(d), differences(d), grids(d)) }
+func headline(d *analysis.Dataset) []*Table {
+	return filled(slices.Concat([]*Table{Scores(d), differences(d)}, Events(d), []*Table{grids(d)})...)
+}
 
 func details(r *analysis.Results, d *analysis.Dataset) []*Table {
 	return filled(append(analyses(r, d), byType(d), confusions(d), Costs(d))...)

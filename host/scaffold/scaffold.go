@@ -34,7 +34,7 @@ const (
 // A Plugin is one to write.
 type Plugin struct {
 	Name string
-	// Kind is semantic, statistical or discriminator, and Language go or python.
+	// Kind is semantic, statistical, discriminator or arguments, and Language go or python.
 	Kind, Language string
 	// Dir is its new folder. If empty, it is Name in the working folder or, from within
 	// Evoke's own source, beside that.
@@ -57,7 +57,7 @@ func (p Plugin) Install() string {
 
 func (p Plugin) check(h *host.Host) (err error) {
 	choices := map[string][]string{ // the value, and then the valid ones
-		"--kind": {p.Kind, "semantic", "statistical", "discriminator"},
+		"--kind": {p.Kind, "semantic", "statistical", "discriminator", "arguments"},
 		"--lang": {p.Language, "go", "python"},
 	}
 	for flag, choice := range choices {

@@ -60,6 +60,7 @@ func encode(format string, docs ...core.Document) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	out.Expect(core.SchemaOf(docs))
 	for _, doc := range docs {
 		if err := out.Write(doc); err != nil {
 			return nil, err
@@ -105,15 +106,21 @@ func parseFocus(query url.Values) (host.Focus, error) {
 }
 
 func (s *server) describe(w http.ResponseWriter, _ *http.Request) error {
-	var types core.Types
+	var answer struct {
+		ID    string     `json:"id"`
+		Types core.Types `json:"types"`
+		core.Schema
+	}
+	answer.ID = s.supervisor.id
 	err := s.supervisor.use(func(model *host.Model) error {
-		types = model.Types()
+		answer.Types = model.Types()
+		answer.Schema = model.Schema()
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return s.answer(w, map[string]any{"id": s.supervisor.id, "types": types})
+	return s.answer(w, answer)
 }
 
 // health says ok only if a request to tag would be taken now.

@@ -12,8 +12,10 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/examples/news"
 	"github.com/evoke-nlp/evoke/host"
+	"github.com/evoke-nlp/evoke/internal/tiny"
 )
 
 // article is several screens long, and ends with a trigger that is nowhere else in it.
@@ -280,4 +282,33 @@ func TestTextViewShowsOverlappingTriggers(t *testing.T) {
 	page.await(`window.chosen`, "Execute")
 	page.choose("counter")
 	page.await(`window.chosen`, "Attack")
+}
+
+func TestPageLightsParticipantsAndListsEvents(t *testing.T) {
+	docs, err := corpus.Read(t.Context(), corpus.Options{}, tiny.Path("events.jsonl"))
+	check(t, err)
+	model := train(t, inProcess(), fmt.Sprintf(`extractor = [{plugin = "dmbert", model = %q, pooling = "none"}]
+		discriminator.plugin = "crf"
+		arguments = {plugin = "roles", hidden = 32}
+		training = {dev_share = 0, batch_size = 8}`, tiny.Path("bert")), host.Job{Train: docs})
+	r := start(t, inProcess(), model, Defaults)
+	r.want("/v1/predict", request("No one died in Oslo."), 200, `"role":"Place"`)
+	r.want("/v1/model", "", 200, `"attributes":{"negated":["true"]}`)
+
+	page := r.open()
+	page.tag("Two soldiers died in Lima. Troops never attacked a convoy." + strings.Repeat(" No one died in Oslo.", 150))
+	page.Want(texts("#events tbody tr:nth-child(2) bdi"), "attacked|Attack|negated|Attacker|Troops|Target|a convoy")
+	page.explain("attacked", "attacked")
+	page.Want(texts(".participant"), "Troops|a|convoy")
+	page.Want(texts("mark.chosen .flag"), "negated")
+	page.Want(texts("#why .role"), "Attacker|Target")
+
+	page.click("#events tbody button")
+	page.await(texts(".participant"), "Two|soldiers|Lima")
+	page.Want(`document.querySelector(".participant").dataset.roles`, "Count, Victim")
+	page.Want(`events.querySelectorAll("tbody tr").length`, "100")
+	page.click("#events > button")
+	page.Want(`events.querySelectorAll("tbody tr").length`, "152")
+	page.click("#close")
+	page.Want(texts(".participant"), "")
 }

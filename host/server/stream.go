@@ -24,6 +24,8 @@ type part struct {
 type outline struct {
 	Length int        `json:"length"` // of the text
 	Types  core.Types `json:"types"`
+	// Events says that the model finds arguments or attributes.
+	Events bool `json:"events,omitempty"`
 }
 
 // A filePiece is the next stretch of the result as a file to download.
@@ -65,10 +67,11 @@ func (s *server) passages(w http.ResponseWriter, r *http.Request) error {
 	doc := docs[0]
 	text := []rune(doc.Text)
 	var passages []passage
-	var types core.Types
+	start := outline{Length: len(text)}
 	err = s.supervisor.use(func(model *host.Model) error {
 		passages = cutPassages(text, model.Sentences(doc))
-		types = model.Types()
+		start.Types = model.Types()
+		start.Events = !model.Schema().IsZero()
 		return nil
 	})
 	if err != nil {
@@ -78,7 +81,7 @@ func (s *server) passages(w http.ResponseWriter, r *http.Request) error {
 
 	// There is room for all the parts, so that the work never waits for the client.
 	parts := make(chan part, len(passages)+len(text)/longPassage+len(downloadFormats)+2)
-	parts <- part{Start: &outline{Length: len(text), Types: types}}
+	parts <- part{Start: &start}
 	go func() {
 		defer close(parts)
 		defer leave()
@@ -141,9 +144,7 @@ func (s *server) tagPassage(ctx context.Context, p *passage, layout core.Layout)
 	}
 	p.Triggers = []core.Trigger{}
 	for _, t := range tagged[0].Triggers {
-		t.Start += p.Start
-		t.End += p.Start
-		p.Triggers = append(p.Triggers, t)
+		p.Triggers = append(p.Triggers, t.Shifted(p.Start))
 	}
 	return nil
 }

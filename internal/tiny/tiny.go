@@ -1,5 +1,5 @@
-// Package tiny gives tests a BERT of two thousand random weights, and what PyTorch
-// makes of it. bench/tiny.py writes the files.
+// Package tiny gives tests a BERT of two thousand random weights, and what PyTorch makes of it.
+// bench/tiny.py writes those files. events.jsonl is a corpus with arguments, made from a few patterns.
 package tiny
 
 import (

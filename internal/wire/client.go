@@ -17,6 +17,7 @@ var (
 	_ core.Annotator             = (*Process)(nil)
 	_ core.Discriminator         = (*Process)(nil)
 	_ core.SpanFinder            = (*Process)(nil)
+	_ core.ArgumentFinder        = (*Process)(nil)
 	_ core.Preparer              = (*Process)(nil)
 	_ core.LearningExtractor     = (*Process)(nil)
 	_ core.LearningDiscriminator = (*Process)(nil)

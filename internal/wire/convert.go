@@ -100,6 +100,7 @@ func sendSentence(s core.Sentence) *pb.Sentence {
 	out.After = sendTokens(s.After)
 	out.Layers = sendLayers(s.Layers)
 	out.Targets = each(s.Targets, sendSpan)
+	out.Events = each(s.Events, sendEvent)
 	out.Labels = numbers[int32](s.Labels)
 	out.Ignored = s.Ignored
 	out.Soft = ToBytes(s.Soft)
@@ -116,6 +117,7 @@ func receiveSentence(s *pb.Sentence) core.Sentence {
 		After:       receiveTokens(s.After),
 		Layers:      receiveLayers(s.Layers),
 		Targets:     each(s.Targets, receiveSpan),
+		Events:      each(s.Events, receiveEvent),
 		Labels:      numbers[core.Label](s.Labels),
 		Ignored:     s.Ignored,
 		Soft:        fromBytes[float32](s.Soft),
@@ -191,9 +193,13 @@ func receiveInput(in *pb.Input) core.Input {
 }
 
 func sendSetting(s core.Setting) *pb.Setting {
-	return &pb.Setting{Types: s.Types, Seed: s.Seed, Device: s.Device}
+	return &pb.Setting{
+		Types: s.Types, Seed: s.Seed, Device: s.Device,
+		Roles: sendLayers(s.Schema.Roles), Attributes: sendLayers(s.Schema.Attributes),
+	}
 }
 
 func receiveSetting(s *pb.Setting) core.Setting {
-	return core.Setting{Types: s.GetTypes(), Seed: s.GetSeed(), Device: s.GetDevice()}
+	schema := core.Schema{Roles: receiveLayers(s.GetRoles()), Attributes: receiveLayers(s.GetAttributes())}
+	return core.Setting{Types: s.GetTypes(), Schema: schema, Seed: s.GetSeed(), Device: s.GetDevice()}
 }

@@ -26,6 +26,8 @@ func (t *trial) answers(sentences []core.Sentence) ([]answer, error) {
 		return t.annotatorAnswers(batch)
 	case core.KindDiscriminator:
 		return t.discriminatorAnswers(batch)
+	case core.KindArguments:
+		return t.argumentAnswers(batch)
 	}
 	return t.extractorAnswers(batch)
 }

@@ -21,6 +21,7 @@ type check struct {
 
 func always(*trial) bool         { return true }
 func fits(t *trial) bool         { return t.Description.Fits }
+func fitsLabels(t *trial) bool   { return t.Description.Fits && !findsArguments(t) }
 func explains(t *trial) bool     { return t.Description.Explains }
 func findsSpans(t *trial) bool   { return t.Description.Spans }
 func learnsLabels(t *trial) bool { return t.isDiscriminator() && t.learns() }
@@ -43,12 +44,15 @@ var checks = []check{
 		"a sentence's result must not depend on the others in its batch or, if the plugin asks for context, " +
 			"on those outside its run: mask any padding, and do not normalise or pool across sentences"},
 	{"spans", findsSpans, (*trial).spans, "give each span and type once, counting tokens from the sentence's first"},
+	{"arguments", findsArguments, (*trial).arguments, "give each span and role once for a trigger"},
+	{"no events", findsArguments, (*trial).noEvents,
+		"for sentences with no trigger, return an empty list for each, and in training a loss of zero"},
 	{"priors", takesPriors, (*trial).priors,
 		"in tagging, add a prior's rows to your own scores; in training, leave it out, since it has no rows"},
 	{"gradients", (*trial).learns, (*trial).gradients,
 		"look for a detached tensor, a custom backward pass, or a loss that is scaled but not its gradient; " +
 			"if you wrote Step yourself, it must obey Plain"},
-	{"ignored words", fits, (*trial).ignoredWords,
+	{"ignored words", fitsLabels, (*trial).ignoredWords,
 		"leave a word that the sentence marks as ignored out of every loss and every count, whatever its label"},
 	{"soft labels", learnsLabels, (*trial).softLabels,
 		"soft labels are [words, labels], and take the place of the hard ones; do not add the two losses"},

@@ -25,9 +25,9 @@ func checkDescription(d core.Description) (err error) {
 		need(len(d.Takes) == 0, "an annotator takes no features")
 	case core.KindSemantic, core.KindStatistical:
 		need(slices.Contains(forms, d.Gives), "it gives %q, but an extractor gives one of %q", d.Gives, forms)
-	case core.KindDiscriminator:
+	case core.KindDiscriminator, core.KindArguments:
 	default:
-		need(false, "its kind is %q, not annotator, semantic, statistical or discriminator", d.Kind)
+		need(false, "its kind is %q, not annotator, semantic, statistical, discriminator or arguments", d.Kind)
 	}
 	for _, form := range d.Takes {
 		need(slices.Contains(forms, form), "it takes %q, which is not one of %q", form, forms)

@@ -31,7 +31,7 @@ func randomDirection(seed uint64, dimensions int) []float32 {
 
 // pass runs a training batch forward and backward. An extractor gets a loss that is linear in its block.
 func (t *trial) pass(batch *core.Batch, inputs []*core.Block) (core.Report, error) {
-	if t.isDiscriminator() {
+	if t.isDiscriminator() || findsArguments(t) {
 		report, gradients, err := t.component.(core.LearningDiscriminator).Loss(t.ctx, batch, inputs)
 		report.InputGradients = gradients
 		return report, err
@@ -81,17 +81,23 @@ func (t *trial) train() error {
 	if err := t.fit(); err != nil || !t.learns() {
 		return err
 	}
-	if err := t.learn(gentleRate, 1, 2); err != nil || !t.Description.Spans {
+	if err := t.learn(gentleRate, 1, 2); err != nil {
 		return err
 	}
-	return t.learnToFindASpan()
+	switch {
+	case t.Description.Spans:
+		return learnToFind(t, t.freshSpans)
+	case findsArguments(t):
+		return learnToFind(t, t.freshArguments)
+	}
+	return nil
 }
 
-// learnToFindASpan trains a span finder further. At first it finds nothing, which leaves nothing to check.
-func (t *trial) learnToFindASpan() error {
+// learnToFind trains a finder of spans or arguments further. At first it finds nothing, which leaves nothing to check.
+func learnToFind[T any](t *trial, find func() ([][]T, error)) error {
 	const rate, mostSteps = 0.03, 100
 	for seed := range uint64(mostSteps) {
-		found, err := t.freshSpans()
+		found, err := find()
 		if err != nil || len(slices.Concat(found...)) > 0 {
 			return err
 		}

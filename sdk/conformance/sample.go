@@ -70,6 +70,11 @@ func document(d core.Description, number int, lines ...string) []core.Sentence {
 	if triggers != nil {
 		types.Encode(sentences, triggers)
 	}
+	if d.Kind == core.KindArguments && triggers != nil {
+		withGoldEvents(sentences)
+	} else if d.Kind == core.KindArguments {
+		withTriggers(sentences)
+	}
 	return sentences
 }
 

@@ -47,6 +47,9 @@ func (t *trial) folder() (string, error) { return os.MkdirTemp(t.dir, "") }
 // start replaces the component by a new one, and returns its setting.
 func (t *trial) start(seed uint64) (core.Setting, error) {
 	setting := core.Setting{Types: types, Seed: seed, Device: t.Device}
+	if findsArguments(t) {
+		setting.Schema = schema
+	}
 	if t.component != nil && t.Renew != nil {
 		return setting, t.Renew(t.ctx, t.component)
 	}

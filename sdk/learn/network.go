@@ -36,7 +36,10 @@ func (f *fitter) Fit(ctx context.Context, setting core.Setting, set *core.Traini
 }
 
 func (f *fitter) build(ctx context.Context, setting core.Setting) error {
-	shape := Shape{Labels: setting.Types.Labels(), Types: len(setting.Types), Width: f.saved.Width}
+	shape := Shape{
+		Labels: setting.Types.Labels(), Types: len(setting.Types), Width: f.saved.Width,
+		TypeNames: setting.Types, Schema: setting.Schema,
+	}
 	if _, isHead := f.network.(Head); isHead {
 		f.weights.Rate = LinearRate(shape.Width)
 	}

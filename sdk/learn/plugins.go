@@ -12,8 +12,11 @@ import (
 type Shape struct {
 	// Labels is how many a word can have, and Types how many event types there are.
 	Labels, Types int
-	// Width is, for a [Head] or a [Stage], that of a word's features.
+	// Width is, for a network that takes features, that of a word's features.
 	Width int
+	// TypeNames and Schema are as in [core.Setting].
+	TypeNames core.Types
+	Schema    core.Schema
 }
 
 // A Network is a component that has weights.

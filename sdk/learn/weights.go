@@ -1,5 +1,5 @@
 // Package learn gives a component everything about learning by gradient except its
-// forward pass. Most need only [Semantic], [Statistical] or [Classifier]. One that saves
+// forward pass. Most need only [Semantic], [Statistical], [Classifier] or [Arguments]. One that saves
 // itself in its own way, or has a loss of another kind, embeds [Extractor] or [Discriminator].
 package learn
 

@@ -14,8 +14,9 @@ import psutil
 import pyarrow
 import pyarrow.parquet
 import pyspark
+from pyspark.sql import SparkSession
 
-from evoke.spark import tag_texts, taggers
+from evoke.spark import refusing_arguments, tag_texts, taggers, with_triggers
 
 ROOT = Path(__file__).resolve().parents[2]
 EVOKE, MODEL = os.environ["EVOKE_BINARY"], os.environ["EVOKE_MODEL"]
@@ -129,6 +130,24 @@ class Test(unittest.TestCase):
             self.assertEqual(spans(row["triggers"]), spans(want))
             for ours, theirs in zip(row["triggers"], want, strict=True):
                 self.assertAlmostEqual(ours["score"], theirs["score"], delta=1.1e-4)
+
+    def test_a_model_of_whole_events_gives_arguments_and_attributes(self) -> None:
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        data = ROOT / "internal/tiny/data"
+        settings = [f"--set=dmbert.model={data / 'bert'}", "--set=training.dev_share=0"]
+        command = [EVOKE, "train", "events", "--train", str(data / "events.jsonl"), "--out", str(folder / "model")]
+        subprocess.run(command + settings, check=True, capture_output=True)
+        os.environ |= {"PYSPARK_PYTHON": sys.executable, "PYTHONPATH": str(ROOT / "sdk/python")}
+        spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
+        self.addCleanup(spark.stop)
+        frame = spark.createDataFrame([("No one died in Oslo.",), ("Troops left Lima.",), (None,)], "text: string")
+        rows = with_triggers(frame, str(folder / "model"), evoke=EVOKE).collect()
+        [died] = rows[0].triggers
+        self.assertEqual([(a.role, a.text) for a in died.arguments], [("Place", "Oslo")])
+        self.assertEqual(died.attributes, {"negated": "true"})
+        self.assertEqual([row.triggers for row in rows[1:]], [[], None])
+        with self.assertRaisesRegex(ValueError, "pass arguments=True"):
+            refusing_arguments(died.asDict())
 
     def test_a_process_that_fails_says_why_and_one_that_died_is_replaced(self) -> None:
         with self.assertRaisesRegex(RuntimeError, "not a model's folder"):

@@ -27,18 +27,35 @@ var ACE = &Format{
 }
 
 var aceXML = standoffXML{
-	root:     "source_file",
-	path:     []string{"event", "event_mention", "anchor", "charseq"},
-	argument: "event_mention_argument",
-	others:   []string{"entity_mention", "relation_mention", "value_mention", "timex2_mention"},
-	describe: func(path []scan.Element) (mark, error) {
-		start, err1 := strconv.Atoi(path[3].Attr("start"))
-		last, err2 := strconv.Atoi(path[3].Attr("end"))
-		if err1 != nil || err2 != nil || path[0].Attr("type") == "" {
-			return mark{}, errors.New("an anchor needs a START and an END, and its event a TYPE")
+	root:   "source_file",
+	end:    endACEElement,
+	others: []string{"entity_mention", "relation_mention", "value_mention", "timex2_mention"},
+}
+
+func endACEElement(f *standoffFile, open []scan.Element, text string) error {
+	e := open[len(open)-1]
+	start, err1 := strconv.Atoi(e.Attr("start"))
+	last, err2 := strconv.Atoi(e.Attr("end"))
+	span := mark{line: e.Line, text: text}
+	if err1 == nil && err2 == nil {
+		span.fragments = []core.Span{{Start: start, End: last + 1}}
+	}
+	switch {
+	case scan.Within(open, "event", "event_mention", "anchor", "charseq"):
+		event := open[len(open)-4]
+		if span.fragments == nil || event.Attr("type") == "" {
+			return errors.New("an anchor needs a START and an END, and its event a TYPE")
 		}
-		return mark{eventType: joinType(path[0]), fragments: []core.Span{{Start: start, End: last + 1}}}, nil
-	},
+		f.setTrigger(span.as(joinType(event)))
+		for _, name := range []string{"polarity", "modality", "genericity", "tense"} {
+			f.open.attributes.Set(name, event.Attr(name))
+		}
+	case scan.Within(open, "event_mention_argument", "extent", "charseq"):
+		f.open.arguments = append(f.open.arguments, span.as(open[len(open)-3].Attr("role")))
+	case e.Name == "event_mention":
+		f.closeEvent()
+	}
+	return nil
 }
 
 var (

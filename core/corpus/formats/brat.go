@@ -1,12 +1,11 @@
 package formats
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"sync"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
@@ -20,12 +19,12 @@ var Brat = &Format{
 	Extensions: []string{".a2", ".ann"},
 	Read:       readBrat,
 	write:      writeBrat,
-	keeps:      keepsIDs | keepsEmpty | keepsText | keepsSpacing,
+	keeps:      keepsIDs | keepsEmpty | keepsText | keepsSpacing | keepsArguments | keepsAttributes,
 }
 
 var (
 	textBoundLine = regexp.MustCompile(`^(T\w+)\s+(\S+)\s+(\d{1,10} \d{1,10}(?:; ?\d{1,10} \d{1,10})*)(?:\s+(.*))?$`)
-	eventLine     = regexp.MustCompile(`^E\w+\s+\S+:(T\w+)(\s.*|$)`)
+	eventLine     = regexp.MustCompile(`^(E\w+)\s+\S+:(T\w+)(\s.*|$)`)
 	otherLine     = regexp.MustCompile(`^([RAMN]\w+|#\S*|\*)(\s|$)`)
 	anyEventLine  = regexp.MustCompile(`(?m)(^|\r)[ \t]*E\w+\s+\S+:T`)
 )
@@ -34,15 +33,14 @@ var (
 type bratFile struct {
 	*Source
 	text       core.TextIndex
-	bounds     []mark
-	byID       map[string]int // in bounds
+	bounds     map[string]mark // the T lines, by id
+	order      []string        // of their ids
+	afterBound bool            // the last line was a T line, or ran on from one
 	events     []bratEvent
-	afterBound bool // the last line was a T line, or ran on from one
-}
-
-type bratEvent struct {
-	line    int
-	trigger string
+	// attributes holds the A and M lines by their target, and relations the R lines by their first.
+	attributes    map[string][]bratAttribute
+	relations     map[string][]bratArgument
+	givenEntities func() (map[string]mark, error)
 }
 
 func readBrat(in *Source) error {
@@ -50,27 +48,25 @@ func readBrat(in *Source) error {
 	if err != nil {
 		return err
 	}
-	f := &bratFile{Source: in, text: core.NewTextIndex(text), byID: map[string]int{}}
+	f := &bratFile{
+		Source:     in,
+		text:       core.NewTextIndex(text),
+		bounds:     map[string]mark{},
+		attributes: map[string][]bratAttribute{},
+		relations:  map[string][]bratArgument{},
+	}
+	f.givenEntities = sync.OnceValues(f.readEntities)
 	if err := in.Lines(f.line); err != nil {
 		return err
 	}
-	var triggers []mark
-	named := map[int]bool{}
-	for _, e := range f.events {
-		at, ok := f.byID[e.trigger]
-		if !ok {
-			return in.Faultf(e.line, "the event's trigger %s is on no T line of this file", e.trigger)
-		}
-		if !named[at] {
-			triggers = append(triggers, f.bounds[at])
-		}
-		named[at] = true
-	}
 	if len(f.events) == 0 && len(f.bounds) > 0 && scan.Extension(in.Path) == ".ann" && !in.folderHasEvents() {
-		triggers = f.bounds
+		f.spansAsEvents()
 	}
-	in.drop(len(f.bounds)-len(triggers), droppedAnnotations)
-	return in.emitMarked(core.Document{ID: in.ID(), Text: text, Words: spacedWords(text)}, triggers)
+	marks, err := f.marks()
+	if err != nil {
+		return err
+	}
+	return in.emitMarked(core.Document{ID: in.ID(), Text: text, Words: spacedWords(text)}, marks)
 }
 
 func (f *bratFile) line(number int, line string) error {
@@ -79,24 +75,27 @@ func (f *bratFile) line(number int, line string) error {
 		return nil
 	}
 	if f.afterBound && !strings.Contains(line, "\t") {
-		if last := &f.bounds[len(f.bounds)-1]; strings.HasPrefix(f.textAfter(*last), squash(line)) {
+		id := f.order[len(f.order)-1]
+		if last := f.bounds[id]; strings.HasPrefix(f.textAfter(last), squash(line)) {
 			last.text += " " + line
+			f.bounds[id] = last
 			return nil
 		}
 	}
 	f.afterBound = false
 	if m := textBoundLine.FindStringSubmatch(line); m != nil {
-		if earlier, ok := f.byID[m[1]]; ok {
-			return f.Faultf(number, "%s is already defined on line %d; give each T line its own id",
-				m[1], f.bounds[earlier].line)
+		if earlier, ok := f.bounds[m[1]]; ok {
+			return f.Faultf(number, "%s is already defined on line %d; give each T line its own id", m[1], earlier.line)
 		}
-		bound := mark{line: number, eventType: m[2], fragments: parseFragments(m[3]), text: m[4]}
-		f.byID[m[1]] = len(f.bounds)
-		f.bounds = append(f.bounds, bound)
+		f.bounds[m[1]] = mark{line: number, eventType: m[2], fragments: parseFragments(m[3]), text: m[4]}
+		f.order = append(f.order, m[1])
 		f.afterBound = true
 	} else if m := eventLine.FindStringSubmatch(line); m != nil {
-		f.events = append(f.events, bratEvent{number, m[1]})
-		f.drop(len(strings.Fields(m[2])), droppedArguments)
+		f.events = append(f.events, bratEvent{number, m[1], m[2], f.parseArguments(number, strings.Fields(m[3]))})
+	} else if m := attributeLine.FindStringSubmatch(line); m != nil {
+		f.attributes[m[2]] = append(f.attributes[m[2]], bratAttribute{m[1], m[3]})
+	} else if m := relationLine.FindStringSubmatch(line); m != nil {
+		f.relations[m[2]] = append(f.relations[m[2]], bratArgument{number, m[1], m[3]})
 	} else if otherLine.MatchString(line) {
 		f.drop(1, droppedAnnotations)
 	} else {
@@ -132,31 +131,4 @@ func (in *Source) folderHasEvents() bool {
 		in.say("%s: no .ann file has an E line, so every T line is taken as a trigger", dir)
 	}
 	return has
-}
-
-var oneLine = regexp.MustCompile(`[^\r\n]+`)
-
-// writeBrat writes a .txt and, unless the document is unlabelled, an .ann. A trigger over
-// several lines has a fragment on each.
-func writeBrat(out *Output, d core.Document) error {
-	var ann strings.Builder
-	for i, t := range d.Triggers {
-		var offsets, parts []string
-		for _, part := range oneLine.FindAllStringIndex(t.Text, -1) {
-			text := t.Text[part[0]:part[1]]
-			start := t.Start + utf8.RuneCountInString(t.Text[:part[0]])
-			offsets = append(offsets, fmt.Sprint(start, start+utf8.RuneCountInString(text)))
-			parts = append(parts, text)
-		}
-		fmt.Fprintf(&ann, "T%d\t%s %s\t%s\nE%[1]d\t%[2]s:T%[1]d\n",
-			i+1, out.oneWord(t.Type, "types"), strings.Join(offsets, ";"), strings.Join(parts, " "))
-	}
-	if strings.HasPrefix(d.Text, "\ufeff") { // which a reader would take for the file's mark
-		d.Text = "\ufeff" + d.Text
-	}
-	files := map[string]string{".txt": d.Text}
-	if !d.Unlabelled {
-		files[".ann"] = ann.String()
-	}
-	return out.Files(d.ID, files)
 }

@@ -20,7 +20,7 @@ var table = &Format{
 	evidence:   tableEvidence,
 	write:      writeTable,
 	finish:     finishTable,
-	keeps:      keepsIDs | keepsScores | keepsExtra,
+	keeps:      keepsIDs | keepsScores | keepsExtra | keepsArguments | keepsAttributes,
 }
 
 // headerLines returns how far down a header may be. In a file that may be prose, it must come first.

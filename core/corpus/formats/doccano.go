@@ -77,7 +77,9 @@ func (in *Source) doccanoDocument(rec scan.Record, key string) (core.Document, e
 		return d, err
 	}
 	marks := make([]mark, len(items))
+	ids := make([]string, len(items))
 	for i, item := range items {
+		ids[i] = item.Get("id").String()
 		var valid bool
 		if item.IsArray() {
 			marks[i], valid = jsonMark(rec.Line, item.Get("0"), item.Get("1"), item.Get("2"))
@@ -88,6 +90,13 @@ func (in *Source) doccanoDocument(rec scan.Record, key string) (core.Document, e
 			return d, rec.Faultf("%q: want spans such as [8, 12, \"Die\"], not %.60s; "+
 				"to take the texts as unlabelled, use --format jsonl", key, item.Raw)
 		}
+	}
+	var relations []relation
+	for _, r := range rec.Remove("relations").Array() {
+		relations = append(relations, relation{r.Get("from_id").String(), r.Get("to_id").String(), r.Get("type").Str})
+	}
+	if err := in.relate(rec.Line, marks, ids, nil, relations); err != nil {
+		return d, err
 	}
 	declared := rec.Fields[unitKey].Str == string(UTF16)
 	if declared {

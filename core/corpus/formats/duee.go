@@ -3,6 +3,8 @@ package formats
 import (
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 )
@@ -41,12 +43,33 @@ func (in *Source) duEEDocument(rec scan.Record) (core.Document, error) {
 		if whole {
 			m.fragments = []core.Span{{Start: start, End: start + utf8.RuneCountInString(m.text)}}
 		}
+		if m.arguments, err = in.duEEArguments(rec.Line, d.Text, event.Get("arguments").Array()); err != nil {
+			return d, err
+		}
 		marks[i] = m
-		in.dropFromRecord(len(event.Get("arguments").Array()), droppedArguments)
 	}
 	if marks, err = in.findByWords(d.Text, marks); err != nil {
 		return d, err
 	}
 	err = in.place(&d, marks, CodePoints, adviceForRecords)
 	return d, err
+}
+
+// duEEArguments places an argument with no index where its words stand, if they do so only once.
+func (in *Source) duEEArguments(line int, text string, arguments []gjson.Result) (marks []mark, err error) {
+	for _, a := range arguments {
+		m := mark{line: line, eventType: a.Get("role").Str, text: a.Get("argument").Str}
+		if start, whole := wholeNumber(a.Get("argument_start_index")); whole {
+			m.fragments = []core.Span{{Start: start, End: start + utf8.RuneCountInString(m.text)}}
+		} else if m.fragments = occurrences(text, m.text); len(m.fragments) != 1 {
+			err := in.badArgument(line, `the argument %.60q is in its text %d times, and has no "argument_start_index"`,
+				m.text, len(m.fragments))
+			if err != nil {
+				return nil, err
+			}
+			continue
+		}
+		marks = append(marks, m)
+	}
+	return marks, nil
 }

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strconv"
@@ -28,22 +29,40 @@ var ERE = &Format{
 var excerpt = regexp.MustCompile(`_(\d{1,9})-(\d{1,9})$`)
 
 var ereXML = standoffXML{
-	root:     "deft_ere",
-	path:     []string{"event_mention", "trigger"},
-	argument: "em_arg",
-	others:   []string{"entity_mention", "relation_mention", "filler"},
-	describe: func(path []scan.Element) (mark, error) {
-		start, err1 := strconv.Atoi(path[1].Attr("offset"))
-		length, err2 := strconv.Atoi(path[1].Attr("length"))
-		if err1 != nil || err2 != nil || path[0].Attr("type") == "" {
-			return mark{}, errors.New("a trigger needs an offset and a length, and its event_mention a type")
+	root:   "deft_ere",
+	end:    endEREElement,
+	others: []string{"entity_mention", "relation_mention", "filler"},
+}
+
+// realis is the attribute that says whether an event is actual, generic or other.
+const realis = "realis"
+
+func endEREElement(f *standoffFile, open []scan.Element, text string) error {
+	e := open[len(open)-1]
+	start, err1 := strconv.Atoi(e.Attr("offset"))
+	length, err2 := strconv.Atoi(e.Attr("length"))
+	span := mark{line: e.Line}
+	if err1 == nil && err2 == nil {
+		span.fragments = []core.Span{{Start: start, End: start + length}}
+	}
+	switch {
+	case scan.Within(open, "event_mention", "trigger"):
+		event := open[len(open)-2]
+		if span.fragments == nil || event.Attr("type") == "" {
+			return errors.New("a trigger needs an offset and a length, and its event_mention a type")
 		}
-		return mark{
-			eventType: joinType(path[0]),
-			fragments: []core.Span{{Start: start, End: start + length}},
-			extra:     realisField(path[0].Attr("realis")),
-		}, nil
-	},
+		span.text = text
+		f.setTrigger(span.as(joinType(event)))
+		f.open.attributes.Set(realis, event.Attr(realis))
+	case scan.Within(open, "event_mention", "em_arg"):
+		id := cmp.Or(e.Attr("entity_mention_id"), e.Attr("filler_id"))
+		f.references = append(f.references, reference{len(f.marks), e.Line, e.Attr("role"), id})
+	case e.Name == "entity_mention" || e.Name == "filler":
+		f.spans[e.Attr("id")] = span
+	case e.Name == "event_mention":
+		f.closeEvent()
+	}
+	return nil
 }
 
 func readERE(in *Source) error {
@@ -73,12 +92,4 @@ func onlyExcerpt(text string, start, end int) string {
 	end = min(end, index.Len())
 	start = min(start, end)
 	return strings.Repeat(" ", start) + index.Slice(start, end)
-}
-
-// realisField returns a trigger's Extra.
-func realisField(realis string) string {
-	if realis == "" {
-		return ""
-	}
-	return `{"realis":` + scan.String(realis).Raw + "}"
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // fewFC has a sentence a record, as the string "content". Of an event's mentions, the one
-// whose role is "trigger" is its trigger.
+// whose role is "trigger" is its trigger, and the others are its arguments.
 var fewFC = &Format{
 	Name:       "fewfc",
 	Extensions: recordExtensions,
@@ -36,18 +36,29 @@ func (in *Source) fewFCDocument(rec scan.Record) (core.Document, error) {
 	}
 	var marks []mark
 	for i, event := range events {
-		triggers := event.Get(`mentions.#(role=="trigger")#`).Array()
-		valid := len(triggers) > 0
-		for _, t := range triggers {
-			m, ok := jsonMark(rec.Line, t.Get("span.0"), t.Get("span.1"), event.Get("type"))
-			m.text = t.Get("word").Str
-			marks = append(marks, m)
-			valid = valid && ok
+		var trigger mark
+		var arguments []mark
+		var valid bool
+		for _, mention := range event.Get("mentions").Array() {
+			m, isWhole := jsonMark(rec.Line, mention.Get("span.0"), mention.Get("span.1"), mention.Get("role"))
+			m.text = mention.Get("word").Str
+			if m.eventType != "trigger" {
+				arguments = append(arguments, m)
+				continue
+			}
+			if valid { // a further trigger of the event
+				marks = append(marks, trigger)
+			}
+			trigger = m.as(event.Get("type").Str)
+			if valid = isWhole && !scan.IsBlank(trigger.eventType); !valid {
+				break
+			}
 		}
 		if !valid {
 			return d, rec.Faultf(`event %d needs a "type", and a mention with the role "trigger" and a "span"`, i+1)
 		}
-		in.dropFromRecord(len(event.Get("mentions").Array())-len(triggers), droppedArguments)
+		trigger.arguments = arguments
+		marks = append(marks, trigger)
 	}
 	err = in.place(&d, marks, CodePoints, adviceForRecords)
 	return d, err

@@ -17,7 +17,6 @@ type joiner struct {
 	words      [][]core.Span
 	triggers   []core.Trigger
 	unlabelled bool // some sentence is
-	arguments  int  // how many the events had
 }
 
 // A passage is tokens that have been joined, with the span of each. A token of white space
@@ -133,48 +132,4 @@ func (j *joiner) checkSize(in *Source, line int) error {
 
 func (j *joiner) document(id string) core.Document {
 	return core.Document{ID: id, Text: j.text.String(), Triggers: j.triggers, Words: j.words, Unlabelled: j.unlabelled}
-}
-
-// A mention is a trigger as a file gives it by tokens. End is excluded.
-type mention struct {
-	Start, End *int
-	Text       string // "" if the file does not store it
-}
-
-// addMention checks a mention against its passage, and adds it to j. Its text may be part of
-// its first and last token, as "war" is of "post-war".
-func (in *Source) addMention(line int, j *joiner, p passage, m mention, eventType string) error {
-	if m.Start == nil || m.End == nil || scan.IsBlank(eventType) {
-		return in.Faultf(line, "an event needs a type, and a trigger with its start and end")
-	}
-	start, end := *m.Start, *m.End
-	if start < 0 || start >= end || end > len(p.tokens) {
-		return in.mismatch(line, "a %.60q trigger runs from token %d to %d, but the tokens are numbered 0 to %d",
-			eventType, start, end-1, len(p.tokens)-1)
-	}
-	stored := strings.ToLower(squash(m.Text))
-	holds := func(from, to int) bool { return strings.Contains(p.letters(from, to), stored) }
-	if stored != "" && (!holds(start, end) || holds(start+1, end) || holds(start, end-1)) {
-		before, after := p.letters(start-1, end-1) == stored, p.letters(start+1, end+1) == stored
-		if before == after {
-			return in.mismatch(line, "tokens %d to %d are %.60q, not the trigger's text %.60q",
-				start, end-1, strings.Join(p.tokens[start:end], " "), m.Text)
-		}
-		in.remark(line, "a trigger's offsets miss its stored text by one token; it is put where that text is")
-		if before {
-			start, end = start-1, end-1
-		} else {
-			start, end = start+1, end+1
-		}
-	}
-	j.trigger(p.spans[start], p.spans[end-1], eventType)
-	return nil
-}
-
-// letters returns some tokens in lower case and without spaces, or "" if they are not all there.
-func (p passage) letters(from, to int) string {
-	if from < 0 || to > len(p.tokens) {
-		return ""
-	}
-	return strings.ToLower(squash(strings.Join(p.tokens[from:to], "")))
 }

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -14,7 +15,7 @@ import (
 var jsonLines = &Format{
 	Name:       "jsonl",
 	Extensions: recordExtensions,
-	Read:       func(in *Source) error { return in.documents(in.jsonDocument, "id") },
+	Read:       readJSONL,
 	evidence:   jsonLinesEvidence,
 	write:      writeJSONL,
 	keeps:      ^0,
@@ -22,6 +23,11 @@ var jsonLines = &Format{
 
 // layoutKey holds a document's [core.Layout].
 const layoutKey = "text_layout"
+
+func readJSONL(in *Source) error {
+	in.strictArguments = true
+	return in.documents(in.jsonDocument, "id")
+}
 
 func jsonLinesEvidence(in *Source) Evidence {
 	if in.anyWithText(func(rec scan.Record) bool { return rec.Fields[rec.Spelling("triggers")].IsArray() }) {
@@ -45,10 +51,8 @@ func (in *Source) jsonDocument(rec scan.Record) (core.Document, error) {
 	}
 	marks := make([]mark, len(items))
 	for i, item := range items {
-		var valid bool
-		if marks[i], valid = takeSpan(rec.Object(item), "start", "end", "type"); !valid {
-			return d, rec.Faultf(`trigger %d needs a "type", and whole numbers for "start" and "end"; `+
-				`any "text" is a string, and any "score" a number`, i+1)
+		if marks[i], err = in.takeTrigger(rec.Object(item), i+1); err != nil {
+			return d, err
 		}
 	}
 	if err := cmp.Or(in.place(&d, marks, CodePoints, adviceForRecords), takeLayout(rec, &d)); err != nil {
@@ -56,6 +60,34 @@ func (in *Source) jsonDocument(rec scan.Record) (core.Document, error) {
 	}
 	err = takeWords(rec, &d)
 	return d, err
+}
+
+const spanFields = `and whole numbers for "start" and "end"; any "text" is a string, and any "score" a number`
+
+func (in *Source) takeTrigger(trigger scan.Record, number int) (mark, error) {
+	arguments := trigger.Remove(trigger.Spelling("arguments"))
+	attributes := trigger.Remove(trigger.Spelling("attributes"))
+	m, valid := takeSpan(trigger, "start", "end", "type")
+	if !valid {
+		return m, trigger.Faultf(`trigger %d needs a "type", %s`, number, spanFields)
+	}
+	if in.options.ToTag { // the model will replace them
+		return m, nil
+	}
+	const orRename = "; if the field is your own, rename it"
+	for i, item := range arguments.Array() {
+		a, valid := takeSpan(trigger.Object(item), "start", "end", "role")
+		if !valid {
+			return m, trigger.Faultf(`argument %d of trigger %d needs a "role", %s%s`, i+1, number, spanFields, orRename)
+		}
+		m.arguments = append(m.arguments, a)
+	}
+	isEmptyList := attributes.IsArray() && len(attributes.Array()) == 0 // as Parquet may give an empty map
+	if attributes.Exists() && !isEmptyList && json.Unmarshal([]byte(attributes.Raw), &m.attributes) != nil {
+		return m, trigger.Faultf(`the "attributes" of trigger %d must be an object of strings and booleans, `+
+			`such as {"negated": true}, not %.60s%s`, number, attributes.Raw, orRename)
+	}
+	return m, nil
 }
 
 // takeSpan makes a mark of an object with those keys, and perhaps "text" and "score". Its other
@@ -84,16 +116,7 @@ func writeJSONL(out *Output, d core.Document) error {
 	line := out.object()
 	line.idAndText(d)
 	if !d.Unlabelled {
-		line.list("triggers", len(d.Triggers), func(i int) {
-			t := d.Triggers[i]
-			trigger := out.object()
-			trigger.field("start", t.Start)
-			trigger.field("end", t.End)
-			trigger.field("text", t.Text)
-			trigger.field("type", t.Type)
-			trigger.scoreAndFurther(t)
-			trigger.end()
-		})
+		line.list("triggers", len(d.Triggers), func(i int) { writeTrigger(out, d.Triggers[i]) })
 	}
 	if d.Layout != core.Prose {
 		line.field(layoutKey, d.Layout)
@@ -102,4 +125,34 @@ func writeJSONL(out *Output, d core.Document) error {
 	line.further(d)
 	line.endLine()
 	return nil
+}
+
+func writeTrigger(out *Output, t core.Trigger) {
+	trigger := out.span(t.Start, t.End, t.Text)
+	trigger.field("type", t.Type)
+	trigger.scoreAndFurther(t.Score, "")
+	if len(t.Arguments) > 0 {
+		trigger.list("arguments", len(t.Arguments), func(i int) {
+			a := t.Arguments[i]
+			argument := out.span(a.Start, a.End, a.Text)
+			argument.field("role", a.Role)
+			argument.scoreAndFurther(a.Score, a.Extra)
+			argument.end()
+		})
+	}
+	if len(t.Attributes) > 0 {
+		trigger.field("attributes", t.Attributes)
+	}
+	trigger.keys["arguments"], trigger.keys["attributes"] = true, true // so that no further field poses as these
+	trigger.scoreAndFurther(0, t.Extra)
+	trigger.end()
+}
+
+// span begins the object of a trigger or an argument.
+func (o *Output) span(start, end int, text string) object {
+	span := o.object()
+	span.field("start", start)
+	span.field("end", end)
+	span.field("text", text)
+	return span
 }

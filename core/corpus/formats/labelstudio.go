@@ -49,31 +49,14 @@ func readLabelStudio(in *Source) error {
 func (p *studioProject) taskDocument(task scan.Record) (core.Document, error) {
 	data := task.Object(task.Remove("data"))
 	chosen, whyNone := p.chooseAnnotation(task)
-	var marks []mark
-	others := 0
-	for _, result := range chosen.Get("result").Array() {
-		value := task.Object(result.Get("value"))
-		wanted, err := p.wantsLayer(task, result.Get("from_name").Str, value.Has("labels"))
-		if err != nil {
-			return core.Document{}, err
-		} else if !wanted {
-			others++
-			continue
-		}
-		if score := result.Get("score"); score.Exists() {
-			value.Fields["score"] = score
-		}
-		found, err := studioMarks(value)
-		if err != nil {
-			return core.Document{}, err
-		}
-		marks = append(marks, found...)
+	marks, err := p.marksOf(task, chosen.Get("result").Array())
+	if err != nil {
+		return core.Document{}, err
 	}
 	d, err := p.document(data, marks)
 	if err != nil {
 		return d, err
 	}
-	p.dropFromRecord(others, droppedAnnotations)
 	if p.options.IDColumn == "" {
 		d.ID = idText(data.Remove("id"))
 	}
@@ -82,6 +65,76 @@ func (p *studioProject) taskDocument(task scan.Record) (core.Document, error) {
 		err = p.notGold(task.Line, &d, whyNone)
 	}
 	return d, err
+}
+
+// marksOf reads an annotation's results. A relation is an argument, and a choice for a span is an attribute.
+func (p *studioProject) marksOf(task scan.Record, results []gjson.Result) (marks []mark, err error) {
+	var ids []string
+	var relations []relation
+	others := map[string]mark{}
+	choices := map[string][]gjson.Result{}
+	for _, result := range results {
+		id := result.Get("id").String()
+		value := task.Object(result.Get("value"))
+		wanted, err := p.wantsLayer(task, result.Get("from_name").Str, value.Has("labels"))
+		if err != nil {
+			return nil, err
+		}
+		if score := result.Get("score"); score.Exists() {
+			value.Fields["score"] = score
+		}
+		found, err := studioMarks(value)
+		switch {
+		case wanted && err != nil:
+			return nil, err
+		case wanted:
+			marks = append(marks, found...)
+			ids = append(ids, slices.Repeat([]string{id}, len(found))...)
+		case result.Get("type").Str == "relation":
+			relations = append(relations, studioRelations(result)...)
+		case value.Has("choices", "start"):
+			choices[id] = append(choices[id], result)
+		default:
+			if len(found) > 0 {
+				others[id] = found[0]
+			}
+			p.dropFromRecord(1, droppedAnnotations)
+		}
+	}
+	for i, id := range ids {
+		for _, result := range choices[id] {
+			marks[i].attributes.Set(result.Get("from_name").Str, joinStrings(result.Get("value.choices")))
+		}
+	}
+	for _, id := range ids {
+		delete(choices, id)
+		delete(others, id)
+	}
+	p.dropFromRecord(len(choices), droppedAnnotations)
+	return marks, p.relate(task.Line, marks, ids, others, relations)
+}
+
+func joinStrings(list gjson.Result) string {
+	var texts []string
+	for _, item := range list.Array() {
+		texts = append(texts, item.String())
+	}
+	return strings.Join(texts, ", ")
+}
+
+// studioRelations returns a relation for each of a result's labels, the way that its arrow points.
+func studioRelations(result gjson.Result) (relations []relation) {
+	from, to := result.Get("from_id").String(), result.Get("to_id").String()
+	if result.Get("direction").Str == "left" {
+		from, to = to, from
+	}
+	for _, label := range result.Get("labels").Array() {
+		relations = append(relations, relation{from, to, label.Str})
+	}
+	if relations == nil {
+		return []relation{{from: from, to: to}}
+	}
+	return relations
 }
 
 // chooseAnnotation takes the task's annotation that is marked as ground truth, or else its last. If

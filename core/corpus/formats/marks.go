@@ -16,7 +16,8 @@ import (
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 )
 
-// A mark is a trigger as a file gives it by offsets into a text.
+// A mark is a trigger as a file gives it by offsets into a text. It may also
+// stand for an argument, with the role in place of the type.
 type mark struct {
 	line      int
 	eventType string
@@ -24,6 +25,9 @@ type mark struct {
 	text      string      // "" if the file does not store it
 	score     float64
 	extra     string // as in core.Trigger
+
+	arguments  []mark
+	attributes core.Attributes
 }
 
 // mismatch reports a trigger whose offsets are wrong. It returns nil if such triggers
@@ -98,6 +102,10 @@ func (in *Source) place(d *core.Document, marks []mark, usual Unit, advice strin
 	for _, m := range marks {
 		t, problem := text.trigger(m, unit)
 		if problem == "" {
+			var err error
+			if t.Arguments, err = in.arguments(text, m.arguments, unit); err != nil {
+				return err
+			}
 			d.Triggers = append(d.Triggers, t)
 			continue
 		}
@@ -171,7 +179,7 @@ func (r ruler) agreeing(marks []mark, unit Unit) (n int) {
 
 // trigger returns a mark as a trigger, or else what is wrong with it.
 func (r ruler) trigger(m mark, unit Unit) (t core.Trigger, problem string) {
-	t = core.Trigger{Start: r.Len(), Type: m.eventType, Score: m.score, Extra: m.extra}
+	t = core.Trigger{Start: r.Len(), Type: m.eventType, Score: m.score, Attributes: m.attributes, Extra: m.extra}
 	var parts []string
 	for _, given := range m.fragments {
 		f := r.inCodePoints(given, unit)

@@ -74,8 +74,8 @@ func (in *Source) mavenDocument(rec scan.Record) (core.Document, error) {
 			if !m.isWithin(sentences) {
 				return core.Document{}, m.fault(rec)
 			}
-			tokens := mention{&m.Offset[0], &m.Offset[1], m.Word}
-			if err := in.addMention(rec.Line, &j, sentences[m.Sentence], tokens, event.Type); err != nil {
+			e := tokenEvent{mention: mention{&m.Offset[0], &m.Offset[1], m.Word}, eventType: event.Type}
+			if err := in.addEvent(rec.Line, &j, sentences[m.Sentence], e); err != nil {
 				return core.Document{}, err
 			}
 		}

@@ -35,11 +35,13 @@ type Options struct {
 	// Labelled refuses unlabelled documents, so that a text whose annotations are missing
 	// is not taken for a text with no events.
 	Labelled bool
+	// NeedsArguments refuses an argument that cannot be read. Otherwise it is left out with a notice.
+	NeedsArguments bool
 	// ToTag says that a model will replace the triggers. The labels of a record then also
 	// stay among its fields, and those that no format reads are no error.
 	ToTag bool
 	// ReportDropped counts, in notices, what the files hold and the documents do not, such
-	// as the arguments of events.
+	// as the types of entities.
 	ReportDropped bool
 	// SkipMismatches leaves out, with a notice each, the triggers whose offsets do not
 	// select their stored text. Otherwise the first is an error.

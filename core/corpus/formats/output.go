@@ -30,6 +30,8 @@ const (
 	keepsScores
 	keepsExtra
 	keepsTriggerExtra
+	keepsArguments
+	keepsAttributes
 )
 
 // An Output writes documents in one format, and counts what the format cannot hold.
@@ -38,6 +40,8 @@ type Output struct {
 	Files func(id string, texts map[string]string) error
 	// TypeIDs numbers the event types, for a format that gives types as numbers.
 	TypeIDs map[string]int
+	// Schema, if not nil, has all the roles and attributes that are to come. A table then need not wait for the end.
+	Schema *core.Schema
 	// Lost counts what could not be written, by its description.
 	Lost map[string]int
 	// Written counts the documents.
@@ -51,8 +55,8 @@ type Output struct {
 	encoded bytes.Buffer
 
 	usedIDs    map[string]bool // in formats whose records are sentences
-	fields     []string        // the further columns of a table
-	unlabelled bool            // a column file's first document is
+	table      eventTable
+	unlabelled bool // a column file's first document is
 }
 
 // NewOutput returns an Output that writes to w. The format must be writable.
@@ -118,6 +122,14 @@ func (o *Output) countLosses(d core.Document) {
 	for _, t := range d.Triggers {
 		o.loseIf(lacks(keepsScores) && t.Score != 0, "triggers' scores")
 		o.loseIf(lacks(keepsTriggerExtra) && t.Extra != "", "the further fields of triggers")
+		for _, a := range t.Arguments {
+			o.loseIf(lacks(keepsArguments), "arguments")
+			o.loseIf(!lacks(keepsArguments) && lacks(keepsTriggerExtra) && (a.Score != 0 || a.Extra != ""),
+				"the scores and further fields of arguments")
+		}
+		if lacks(keepsAttributes) {
+			o.Lose(len(t.Attributes), "attributes")
+		}
 	}
 }
 
@@ -285,15 +297,15 @@ func (b object) further(d core.Document, replaced ...string) {
 	}
 }
 
-// scoreAndFurther writes a trigger's score, if it has one, and its own fields.
-func (b object) scoreAndFurther(t core.Trigger) {
-	if t.Score != 0 {
-		b.field("score", t.Score)
+// scoreAndFurther writes the score of a trigger or an argument, if it has one, and its own fields.
+func (b object) scoreAndFurther(score float64, extra string) {
+	if score != 0 {
+		b.field("score", score)
 	}
-	if t.Extra == "" {
+	if extra == "" {
 		return
 	}
-	for key, value := range gjson.Parse(t.Extra).ForEach {
+	for key, value := range gjson.Parse(extra).ForEach {
 		if b.keys[key.Str] {
 			b.out.Lose(1, "triggers' field "+key.Str+", which has a meaning of its own there")
 		} else {

@@ -40,7 +40,8 @@ func (in *Source) pheeDocument(rec scan.Record) (core.Document, error) {
 }
 
 // addListedEvents adds events that are lists of a trigger and its arguments, with indices that count
-// from start. A trigger is [token, type] or [first, last, type]; a prediction may have scores after that.
+// from start. A trigger is [token, type] or [first, last, type], and an argument [first, last, role].
+// A prediction may have scores after that.
 func (in *Source) addListedEvents(rec scan.Record, j *joiner, p passage, events []gjson.Result, start int) error {
 	for _, event := range events {
 		items := event.Get("0").Array()
@@ -50,21 +51,35 @@ func (in *Source) addListedEvents(rec scan.Record, j *joiner, p passage, events 
 		if len(items) < 3 {
 			return rec.Faultf("an event must start with its trigger: [token, type] or [first token, last token, type]")
 		}
-		if err := in.addInclusive(rec, j, p, items[0], items[1], items[2], start); err != nil {
+		e, err := inclusiveEvent(rec, items[0], items[1], items[2], start)
+		if err != nil {
 			return err
 		}
-		in.dropFromRecord(len(event.Array())-1, droppedArguments)
+		for _, a := range event.Array()[1:] {
+			e.arguments = append(e.arguments, tokenArgument{inclusive(a.Get("0"), a.Get("1"), start), a.Get("2").Str})
+		}
+		if err := in.addEvent(rec.Line, j, p, e); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// addInclusive adds a trigger by its first and last token, counted from start.
-func (in *Source) addInclusive(rec scan.Record, j *joiner, p passage, first, last, name gjson.Result, start int) error {
-	m, valid := jsonMark(rec.Line, first, last, name)
-	if !valid {
-		return rec.Faultf("a trigger needs whole numbers for its first and last token, and a type; "+
+// inclusive returns a mention by its first and last token, counted from start. It is zero unless they are whole.
+func inclusive(first, last gjson.Result, start int) mention {
+	from, wholeFirst := wholeNumber(first)
+	to, wholeLast := wholeNumber(last)
+	if !wholeFirst || !wholeLast {
+		return mention{}
+	}
+	return mention{Start: new(from - start), End: new(to - start + 1)}
+}
+
+func inclusiveEvent(rec scan.Record, first, last, name gjson.Result, start int) (tokenEvent, error) {
+	e := tokenEvent{mention: inclusive(first, last, start), eventType: name.Str}
+	if e.Start == nil || scan.IsBlank(e.eventType) {
+		return e, rec.Faultf("a trigger needs whole numbers for its first and last token, and a type; "+
 			"not %.20s, %.20s and %.40s", first.Raw, last.Raw, name.Raw)
 	}
-	tokens := mention{Start: new(m.fragments[0].Start - start), End: new(m.fragments[0].End - start + 1)}
-	return in.addMention(rec.Line, j, p, tokens, name.Str)
+	return e, nil
 }

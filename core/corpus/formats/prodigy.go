@@ -1,8 +1,11 @@
 package formats
 
 import (
+	"fmt"
 	"slices"
 	"sort"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
@@ -61,6 +64,7 @@ func (in *Source) prodigyDocument(rec scan.Record) (core.Document, error) {
 		return d, err
 	}
 	var marks []mark
+	var ids []string
 	for i, item := range items {
 		span := rec.Object(item)
 		if span.Fields["answer"].Str == "reject" {
@@ -73,9 +77,35 @@ func (in *Source) prodigyDocument(rec scan.Record) (core.Document, error) {
 			return d, rec.Faultf(`span %d needs a "label", and whole numbers for "start" and "end"`, i+1)
 		}
 		marks = append(marks, m)
+		ids = append(ids, prodigyID(item))
+	}
+	relations, others := takeProdigyRelations(rec, ids)
+	if err := in.relate(rec.Line, marks, ids, others, relations); err != nil {
+		return d, err
 	}
 	err = in.place(&d, marks, CodePoints, adviceForRecords)
 	return d, err
+}
+
+// prodigyID stands in for a span's id, which Prodigy does not give.
+func prodigyID(span gjson.Result) string {
+	return fmt.Sprint(span.Get("start").Num, "-", span.Get("end").Num)
+}
+
+// takeProdigyRelations also returns the tokens that relations join, and that are not among the spans.
+func takeProdigyRelations(rec scan.Record, spans []string) (relations []relation, others map[string]mark) {
+	others = map[string]mark{}
+	for _, r := range rec.Remove("relations").Array() {
+		head, child := r.Get("head_span"), r.Get("child_span")
+		relations = append(relations, relation{prodigyID(head), prodigyID(child), r.Get("label").Str})
+		for _, end := range []gjson.Result{head, child} {
+			others[prodigyID(end)], _ = jsonMark(rec.Line, end.Get("start"), end.Get("end"), r.Get("label"))
+		}
+	}
+	for _, id := range spans {
+		delete(others, id)
+	}
+	return relations, others
 }
 
 // writeProdigy writes a task with tokens, since Prodigy refuses spans that do not fit its own.
@@ -102,7 +132,7 @@ func writeProdigy(out *Output, d core.Document) error {
 			span.field("token_start", sort.Search(len(tokens), func(i int) bool { return tokens[i].End > t.Start }))
 			span.field("token_end", sort.Search(len(tokens), func(i int) bool { return tokens[i].Start >= t.End })-1)
 			span.field("label", t.Type)
-			span.scoreAndFurther(t)
+			span.scoreAndFurther(t.Score, t.Extra)
 			span.end()
 		})
 	}

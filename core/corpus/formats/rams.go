@@ -1,6 +1,10 @@
 package formats
 
 import (
+	"regexp"
+
+	"github.com/tidwall/gjson"
+
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 )
@@ -29,16 +33,39 @@ func (in *Source) ramsDocument(rec scan.Record) (core.Document, error) {
 	if err != nil {
 		return core.Document{}, err
 	}
+	links, err := rec.TakeList("gold_evt_links")
+	if err != nil {
+		return core.Document{}, err
+	}
 	for _, t := range triggers {
 		types := t.Get("2.#.0").Array()
 		if len(types) == 0 {
 			return core.Document{}, rec.Faultf("want a trigger such as [5, 5, [[\"life.die\", 1.0]]], not %.60s", t.Raw)
 		}
 		for _, eventType := range types {
-			if err := in.addInclusive(rec, &j, p, t.Get("0"), t.Get("1"), eventType, 0); err != nil {
+			e, err := inclusiveEvent(rec, t.Get("0"), t.Get("1"), eventType, 0)
+			if err != nil {
+				return core.Document{}, err
+			}
+			e.arguments = ramsArguments(links, t)
+			if err := in.addEvent(rec.Line, &j, p, e); err != nil {
 				return core.Document{}, err
 			}
 		}
 	}
 	return j.document(""), nil
+}
+
+// ramsSlot stands before a role's name, as in evt090arg02victim.
+var ramsSlot = regexp.MustCompile(`^evt\d+arg\d+`)
+
+// ramsArguments returns a trigger's arguments. A link is [the trigger's tokens, the argument's, its role].
+func ramsArguments(links []gjson.Result, trigger gjson.Result) (arguments []tokenArgument) {
+	for _, link := range links {
+		if link.Get("0.0").Num == trigger.Get("0").Num && link.Get("0.1").Num == trigger.Get("1").Num {
+			role := ramsSlot.ReplaceAllString(link.Get("2").Str, "")
+			arguments = append(arguments, tokenArgument{inclusive(link.Get("1.0"), link.Get("1.1"), 0), role})
+		}
+	}
+	return arguments
 }

@@ -119,7 +119,6 @@ func (in *Source) loneSentence(format sentenceFormat, rec scan.Record) (core.Doc
 	if in.options.ToTag && rec.HasString("text") { // which its tokens do not fit
 		return core.Document{Text: rec.Remove("text").Str, Unlabelled: true}, nil
 	}
-	in.dropFromRecord(j.arguments, droppedArguments)
 	return j.document(""), nil
 }
 
@@ -146,7 +145,6 @@ func (g *gathering) keepShared(rec scan.Record) {
 func (in *Source) emitGathered(g *gathering) error {
 	d := g.document(g.id)
 	keepFields(&d, g.shared)
-	in.drop(g.arguments, droppedArguments)
 	for key := range g.differ {
 		in.drop(1, "field "+scan.String(key).Raw+", in documents whose sentences differ in it")
 	}

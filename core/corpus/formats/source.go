@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
@@ -70,6 +69,8 @@ type Source struct {
 	id         string
 	emit       func(core.Document) error
 	unlabelled bool // the file has no place for triggers
+	// strictArguments is like [Options.NeedsArguments], for a format in which users write their own.
+	strictArguments bool
 }
 
 // Source returns the source that passes a file's documents to emit.
@@ -84,18 +85,10 @@ func (in *Source) ID() string { return in.id }
 // numberedID returns the id of one of a file's documents, for those that have none.
 func (in *Source) numberedID(number int) string { return fmt.Sprintf("%s-%d", in.id, number) }
 
-// Emit passes a document on. Its triggers must lie within its text.
+// Emit passes a document on. Its triggers and their arguments must lie within its text.
 func (in *Source) Emit(d core.Document) error {
-	for i := range d.Triggers {
-		d.Triggers[i].Type = strings.TrimSpace(d.Triggers[i].Type)
-	}
-	withFields := countWithFields(d.Triggers)
-	d.Tidy()
-	in.drop(withFields-countWithFields(d.Triggers), "fields of triggers that repeat another's span and type")
-	for _, t := range d.Triggers {
-		if t.Text == "" {
-			return in.Faultf(0, "a %.60q trigger of document %.60q is only white space; remove it", t.Type, d.ID)
-		}
+	if err := in.tidyEvents(&d); err != nil {
+		return err
 	}
 	d.Unlabelled = len(d.Triggers) == 0 && (d.Unlabelled || in.unlabelled)
 	if d.Layout == core.Prose && d.Words == nil {
@@ -110,15 +103,6 @@ func (in *Source) proseLayout() core.Layout {
 		return core.Lines
 	}
 	return core.Prose
-}
-
-func countWithFields(triggers []core.Trigger) (n int) {
-	for _, t := range triggers {
-		if t.Extra != "" {
-			n++
-		}
-	}
-	return n
 }
 
 // Unlabelled is for a reader to call on a file that has no place for triggers. It returns
@@ -154,18 +138,24 @@ func (in *Source) notGold(line int, d *core.Document, why string) error {
 
 // remark tells the user, at the end, where something first happened and how often.
 func (in *Source) remark(line int, what string) {
-	remarks := in.reading.remarks
-	if remarks[what] == nil {
-		remarks[what] = &remark{first: in.Faultf(line, "%s", what)}
+	if earlier := in.reading.remarks[what]; earlier != nil {
+		earlier.count++
+		return
 	}
-	remarks[what].count++
+	in.remarkAs(what, in.Faultf(line, "%s", what))
 }
 
-// What files hold, and documents have no place for.
-const (
-	droppedArguments   = "arguments of events"
-	droppedAnnotations = "entities, relations, attributes and other annotations"
-)
+// remarkAs is like remark, for faults of one kind whose messages differ.
+func (in *Source) remarkAs(kind string, fault error) {
+	remarks := in.reading.remarks
+	if remarks[kind] == nil {
+		remarks[kind] = &remark{first: fault}
+	}
+	remarks[kind].count++
+}
+
+// droppedAnnotations is what files hold, and documents have no place for.
+const droppedAnnotations = "entities, relations and other annotations"
 
 // drop counts things that the file holds and its documents do not.
 func (in *Source) drop(n int, what string) {

@@ -1,12 +1,9 @@
 package formats
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
@@ -21,7 +18,7 @@ var tbf = &Format{
 	evidence:   func(in *Source) Evidence { return when(tbfBegin.MatchString(in.FirstLine()), Signature) },
 	texts:      tbfIDs,
 	write:      writeTBF,
-	keeps:      keepsIDs | keepsEmpty | keepsTriggerExtra,
+	keeps:      keepsIDs | keepsEmpty | keepsAttributes,
 }
 
 var (
@@ -93,7 +90,7 @@ func (in *Source) nugget(number int, line string) (mark, error) {
 	}
 	m := mark{line: number, eventType: fields[5], fragments: parseFragments(fields[3]), text: fields[4]}
 	if len(fields) > 6 {
-		m.extra = realisField(strings.TrimSpace(fields[6]))
+		m.attributes.Set(realis, fields[6])
 	}
 	return m, nil
 }
@@ -107,11 +104,17 @@ func writeTBF(out *Output, d core.Document) error {
 	id := out.oneWord(d.ID, "ids")
 	out.print("#BeginOfDocument ", id, "\n")
 	for i, t := range d.Triggers {
-		realis := gjson.Get(t.Extra, "realis").Str
-		out.loseIf(t.Extra != realisField(realis), "the further fields of triggers")
+		value := "Actual"
+		for name, held := range t.Attributes.Held() {
+			if strings.EqualFold(name, realis) {
+				value = squash(held)
+			} else {
+				out.Lose(1, "attributes other than the realis")
+			}
+		}
 		out.print(strings.Join([]string{
 			"evoke", id, fmt.Sprintf("E%d", i+1), fmt.Sprintf("%d,%d", t.Start, t.End),
-			strings.Join(strings.Fields(t.Text), " "), out.oneWord(t.Type, "types"), cmp.Or(squash(realis), "Actual"),
+			strings.Join(strings.Fields(t.Text), " "), out.oneWord(t.Type, "types"), value,
 		}, "\t"), "\n")
 	}
 	out.print("#EndOfDocument\n")

@@ -3,11 +3,10 @@ package formats
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"slices"
-	"strings"
+	"sync"
 
-	"github.com/evoke-nlp/evoke/core"
+	"github.com/tidwall/gjson"
+
 	"github.com/evoke-nlp/evoke/core/corpus/internal/scan"
 )
 
@@ -24,7 +23,7 @@ var textEE = &Format{
 		return in.sentences(sentenceFormat{documentKeys: []string{"doc_id"}, add: in.addTextEE})
 	},
 	write: writeTextEE,
-	keeps: keepsIDs | keepsText | keepsWords,
+	keeps: keepsIDs | keepsText | keepsWords | keepsArguments,
 }
 
 func (in *Source) addTextEE(rec scan.Record, j *joiner) error {
@@ -55,7 +54,7 @@ func cutAt(rec scan.Record, tokens []string, starts []int) (sentences [][]string
 	return sentences, nil
 }
 
-// addEventMentions adds the triggers of a record's field of events.
+// addEventMentions adds a record's field of events. An argument has offsets, or names an entity that has.
 func (in *Source) addEventMentions(rec scan.Record, key string, j *joiner, p passage) error {
 	if unlabelled, err := in.lacksLabels(rec, key); unlabelled {
 		j.unlabelled = true
@@ -64,56 +63,40 @@ func (in *Source) addEventMentions(rec scan.Record, key string, j *joiner, p pas
 	var events []struct {
 		Type      string `json:"event_type"`
 		Trigger   mention
-		Arguments []json.RawMessage
+		Arguments []struct {
+			mention
+			Role   string
+			Entity json.RawMessage `json:"entity_id"`
+		}
 	}
 	if err := rec.Take(key, &events); err != nil {
 		return err
 	}
-	for _, e := range events {
-		if err := in.addMention(rec.Line, j, p, e.Trigger, e.Type); err != nil {
+	entities := sync.OnceValue(func() map[string]mention { return entitiesOf(rec) })
+	for _, event := range events {
+		e := tokenEvent{mention: event.Trigger, eventType: event.Type}
+		for _, a := range event.Arguments {
+			if a.Start == nil {
+				a.mention = entities()[gjson.ParseBytes(a.Entity).String()]
+			}
+			e.arguments = append(e.arguments, tokenArgument{a.mention, a.Role})
+		}
+		if err := in.addEvent(rec.Line, j, p, e); err != nil {
 			return err
 		}
-		j.arguments += len(e.Arguments)
 	}
 	return nil
 }
 
-func writeTextEE(out *Output, d core.Document) error {
-	const offWords = "triggers that do not start and end with words of one sentence"
-	id := out.unusedID(d.ID)
-	rest := d.Triggers
-	byStart := func(t core.Token, at int) int { return t.Start - at }
-	byEnd := func(t core.Token, at int) int { return t.End - at }
-	for n, s := range sentencesToWrite(d) {
-		window := fmt.Sprintf("%s_%d", id, n)
-		tokens := wordsOf(s)
-		events := []any{}
-		for ; len(rest) > 0 && rest[0].Start < s.Tokens[len(s.Tokens)-1].End; rest = rest[1:] {
-			first, starts := slices.BinarySearchFunc(s.Tokens, rest[0].Start, byStart)
-			last, ends := slices.BinarySearchFunc(s.Tokens, rest[0].End, byEnd)
-			if !starts || !ends {
-				out.Lose(1, offWords)
-				continue
-			}
-			text := strings.Join(tokens[first:last+1], " ")
-			events = append(events, map[string]any{
-				"id":         fmt.Sprintf("%s-E%d", window, len(events)),
-				"event_type": rest[0].Type,
-				"trigger":    map[string]any{"start": first, "end": last + 1, "text": text},
-				"arguments":  []any{},
-			})
+// entitiesOf returns a record's entity mentions by their ids.
+func entitiesOf(rec scan.Record) map[string]mention {
+	entities := map[string]mention{}
+	for _, e := range rec.Fields["entity_mentions"].Array() {
+		start, wholeStart := wholeNumber(e.Get("start"))
+		end, wholeEnd := wholeNumber(e.Get("end"))
+		if wholeStart && wholeEnd {
+			entities[e.Get("id").String()] = mention{&start, &end, e.Get("text").Str}
 		}
-		line := out.object()
-		line.field("doc_id", id)
-		line.field("wnd_id", window)
-		line.field("text", strings.Join(tokens, " "))
-		line.field("tokens", tokens)
-		if !d.Unlabelled {
-			line.field("event_mentions", events)
-			line.field("entity_mentions", []any{})
-		}
-		line.endLine()
 	}
-	out.Lose(len(rest), offWords)
-	return nil
+	return entities
 }

@@ -27,10 +27,11 @@ type timeMLFile struct {
 	inside, outside markedText // of TEXT
 	textDepth       int        // 0 outside TEXT
 	hasText         bool
+	attributes      map[string]core.Attributes // of each event, by its id
 }
 
 func readTimeML(in *Source) error {
-	f := &timeMLFile{Source: in}
+	f := &timeMLFile{Source: in, attributes: map[string]core.Attributes{}}
 	found, err := in.WalkXML("TimeML", scan.XMLVisitor{
 		Start: f.start,
 		End:   f.end,
@@ -67,11 +68,25 @@ func (f *timeMLFile) start(open []scan.Element) error {
 	case e.Name == "event":
 		m := f.current()
 		m.open = append(m.open, len(m.triggers))
-		m.triggers = append(m.triggers, core.Trigger{Start: m.length, Type: e.Attr("class")})
+		f.attributes[e.Attr("eid")] = timeMLAttributes(e, core.Attributes{})
+		m.triggers = append(m.triggers,
+			core.Trigger{Start: m.length, Type: e.Attr("class"), Attributes: f.attributes[e.Attr("eid")]})
+	case e.Name == "makeinstance" && f.attributes[e.Attr("eventID")] != nil:
+		timeMLAttributes(e, f.attributes[e.Attr("eventID")])
 	case slices.Contains([]string{"timex3", "signal", "makeinstance", "tlink", "slink", "alink"}, e.Name):
 		f.drop(1, droppedAnnotations)
 	}
 	return nil
+}
+
+// timeMLAttributes adds what an EVENT or its MAKEINSTANCE says to the attributes. An event's first instance wins.
+func timeMLAttributes(e scan.Element, attributes core.Attributes) core.Attributes {
+	for _, name := range []string{"polarity", "modality", "tense", "aspect"} {
+		if attributes[name] == "" {
+			attributes.Set(name, e.Attr(name))
+		}
+	}
+	return attributes
 }
 
 func (f *timeMLFile) end(open []scan.Element) error {

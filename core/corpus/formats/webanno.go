@@ -45,6 +45,7 @@ func (f webAnnoFeature) String() string { return strings.TrimSuffix(f.layer+"."+
 type webAnnoFile struct {
 	*Source
 	joiner
+	webAnnoLinks
 	features []webAnnoFeature
 	width    int
 	chosen   *webAnnoFeature // nil if the file has no layer of triggers
@@ -56,7 +57,7 @@ type webAnnoFile struct {
 	spans        []core.Span
 	tokens       []string
 	last         core.Span      // the last token, in the file's offsets
-	triggerOf    map[string]int // of an annotation of several tokens, by its number
+	triggerOf    map[string]int // by the key of its address
 }
 
 func readWebAnno(in *Source) error {
@@ -65,10 +66,11 @@ func readWebAnno(in *Source) error {
 			first))
 	}
 	f := &webAnnoFile{Source: in, width: 3, triggerOf: map[string]int{}}
+	f.spanOf = map[string]core.Span{}
 	if err := in.Lines(f.line); err != nil {
 		return err
 	}
-	if err := f.closeSentence(); err != nil {
+	if err := cmp.Or(f.closeSentence(), f.resolveLinks()); err != nil {
 		return err
 	}
 	return in.Emit(f.document(in.ID()))
@@ -102,11 +104,12 @@ func (f *webAnnoFile) line(number int, line string) error {
 }
 
 func (f *webAnnoFile) addLayer(isSpan bool, parts []string) {
-	layer := parts[0][strings.LastIndex(parts[0], ".")+1:]
+	layer := withoutPackage(parts[0])
 	names := slices.DeleteFunc(parts[1:], scan.IsBlank)
 	if len(names) == 0 {
 		names = []string{""}
 	}
+	f.declare(parts[0], names, f.width)
 	for i, name := range names {
 		isSlot := strings.HasPrefix(name, "ROLE_") || i > 0 && strings.HasPrefix(names[i-1], "ROLE_")
 		if isSpan && !isSlot {
@@ -171,10 +174,13 @@ func (f *webAnnoFile) row(number int, line string) error {
 	if err != nil {
 		return err
 	}
+	var read []int
+	if f.chosen != nil {
+		f.annotate(span, cells[0], strings.TrimSpace(cells[f.chosen.column]))
+		read = append(f.readEvents(number, span, cells), f.chosen.column)
+	}
 	for column := 3; column < f.width; column++ {
-		if f.chosen != nil && column == f.chosen.column {
-			f.annotate(span, strings.TrimSpace(cells[column]))
-		} else if cells[column] != "_" {
+		if cells[column] != "_" && !slices.Contains(read, column) {
 			f.drop(1, "values of other layers and features")
 		}
 	}
@@ -219,7 +225,7 @@ func (f *webAnnoFile) subToken(number int, given core.Span) (core.Span, error) {
 }
 
 // annotate reads a cell such as Die, Die[1]|Attack[2], * for a span with no value, or _ for none.
-func (f *webAnnoFile) annotate(span core.Span, cell string) {
+func (f *webAnnoFile) annotate(span core.Span, token, cell string) {
 	if cell == "_" || span.Start == span.End {
 		return
 	}
@@ -229,9 +235,7 @@ func (f *webAnnoFile) annotate(span core.Span, cell string) {
 			t.Start, t.End = min(t.Start, span.Start), max(t.End, span.End)
 			continue
 		}
-		if m[2] != "" {
-			f.triggerOf[m[2]] = len(f.triggers)
-		}
+		f.triggerOf[webAnnoAddress{token, m[2]}.key()] = len(f.triggers)
 		eventType := webAnnoEscapes.Replace(m[1])
 		if m[1] == "*" || scan.IsBlank(eventType) {
 			eventType = cmp.Or(f.chosen.layer, untyped)

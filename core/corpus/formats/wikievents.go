@@ -34,6 +34,5 @@ func (in *Source) wikiEventsDocument(rec scan.Record) (core.Document, error) {
 	}
 	var j joiner
 	err = in.addEventMentions(rec, "event_mentions", &j, j.sentences(sentences...))
-	in.dropFromRecord(j.arguments, droppedArguments)
 	return j.document(""), err
 }

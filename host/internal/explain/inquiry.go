@@ -105,12 +105,21 @@ func (q *inquiry) decide(ctx context.Context, features runtime.Features) ([]deci
 	for i, p := range predictions {
 		decisions[i].Prediction = p
 	}
+	for _, some := range spans {
+		slices.SortStableFunc(some, func(a, b core.TokenSpan) int { return cmp.Compare(b.Score, a.Score) })
+	}
+	triggers, err := q.Triggers(ctx, q.batch, features, spans)
+	if err != nil {
+		return nil, err
+	}
 	rest := decisions
 	for i, s := range q.batch.Sentences {
-		slices.SortStableFunc(spans[i], func(a, b core.TokenSpan) int { return cmp.Compare(b.Score, a.Score) })
-		for k, t := range slices.Backward(q.Types.Triggers(s.Tokens, spans[i])) {
+		for k, t := range slices.Backward(triggers[i]) {
 			t.Text = string(q.text[t.Start:t.End])
-			t.Score = q.calibration.Apply(runtime.RoundScore(t.Score))
+			t.Score = q.calibration.Apply(t.Score)
+			for n, a := range t.Arguments {
+				t.Arguments[n].Text = string(q.text[a.Start:a.End])
+			}
 			for word := spans[i][k].Start; word < spans[i][k].End; word++ {
 				rest[word].trigger = &t
 			}

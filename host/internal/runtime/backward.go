@@ -14,11 +14,13 @@ import (
 func (p *Pipeline) Gradients(ctx context.Context, batch *core.Batch) (total core.Report, err error) {
 	err = p.withFeatures(ctx, batch, pass{p.levels, true}, func(ctx context.Context, features Features) error {
 		b := &backwardPass{features: features, gradients: make([][]float32, len(features))}
-		if err := b.fromLoss(ctx, p.Discriminator, batch); err != nil {
-			return err
+		for _, head := range filter(p.heads(), runsBackward) {
+			if err := b.fromLoss(ctx, head, batch); err != nil {
+				return err
+			}
 		}
 		for _, level := range slices.Backward(p.levels) {
-			if err := b.through(ctx, filter(level, func(s *Stage) bool { return s.training.Backward })); err != nil {
+			if err := b.through(ctx, filter(level, runsBackward)); err != nil {
 				return err
 			}
 		}
@@ -28,15 +30,15 @@ func (p *Pipeline) Gradients(ctx context.Context, batch *core.Batch) (total core
 	return total, err
 }
 
-// A backwardPass carries the gradient of the loss from the discriminator to the first extractors.
+// A backwardPass carries the gradient of the losses from the heads to the first extractors.
 type backwardPass struct {
 	features  Features
 	gradients [][]float32 // of each extractor's block, summed over the stages that take it
 	total     core.Report
 }
 
-func (b *backwardPass) fromLoss(ctx context.Context, discriminator *Stage, batch *core.Batch) error {
-	return discriminator.Call(ctx, func(ctx context.Context, s *Stage) error {
+func (b *backwardPass) fromLoss(ctx context.Context, head *Stage, batch *core.Batch) error {
+	return head.Call(ctx, func(ctx context.Context, s *Stage) error {
 		report, gradients, err := s.Running.(core.LearningDiscriminator).Loss(ctx, batch, b.features.For(s))
 		if err != nil {
 			return err
@@ -100,9 +102,9 @@ func (b *backwardPass) add(s *Stage, report core.Report) error {
 	return nil
 }
 
-func (p *Pipeline) learners() []*Stage {
-	return filter(p.Stages, func(s *Stage) bool { return s.training.Backward })
-}
+func runsBackward(s *Stage) bool { return s.training.Backward }
+
+func (p *Pipeline) learners() []*Stage { return filter(p.Stages, runsBackward) }
 
 // Step has each learner apply the gradients that it has gathered, at the rate times its own factor.
 func (p *Pipeline) Step(ctx context.Context, step core.Step) error {

@@ -36,7 +36,7 @@ func (p *Pipeline) Fit(ctx context.Context, data Data, seed uint64) error {
 		}
 	}
 	data.Unlabelled = nil
-	return p.fitLevel(ctx, []*Stage{p.Discriminator}, p.levels, data, seed)
+	return p.fitLevel(ctx, p.heads(), p.levels, data, seed)
 }
 
 // fitLevel fits stages whose sources are all in the fitted levels.
@@ -59,7 +59,7 @@ func (p *Pipeline) fitLevel(ctx context.Context, stages []*Stage, fitted [][]*St
 		if p.fitsToBlocks(s) {
 			set.Blocks = blocks
 		}
-		setting := core.Setting{Types: p.Types, Seed: DeriveSeed(seed, s.Name), Device: p.Device}
+		setting := core.Setting{Types: p.Types, Schema: p.Schema, Seed: DeriveSeed(seed, s.Name), Device: p.Device}
 		return s.Running.(core.Fitter).Fit(ctx, setting, set)
 	})
 	if err != nil {
@@ -70,8 +70,8 @@ func (p *Pipeline) fitLevel(ctx context.Context, stages []*Stage, fitted [][]*St
 
 // fitsToBlocks reports whether a stage is given the features of the whole training set at once.
 func (p *Pipeline) fitsToBlocks(s *Stage) bool {
-	if s == p.Discriminator {
-		return !p.learns
+	if slices.Contains(p.heads(), s) {
+		return !s.training.Backward && (s == p.Discriminator || s.training.Constant)
 	}
 	return len(s.Sources) > 0 && !s.Description.Learns
 }

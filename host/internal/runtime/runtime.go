@@ -17,21 +17,22 @@ import (
 
 // A Pipeline is a running pipeline. Several batches may be tagged at once, each at another stage.
 type Pipeline struct {
-	// Stages holds the Annotators, the Extractors and then the Discriminator. An extractor comes after its sources.
-	Stages                 []*Stage
-	Annotators, Extractors []*Stage
-	Discriminator          *Stage
+	// Stages holds the Annotators, the Extractors, the Discriminator and any
+	// finder of Arguments. An extractor comes after its sources.
+	Stages                   []*Stage
+	Annotators, Extractors   []*Stage
+	Discriminator, Arguments *Stage
 	Setup
 
 	// levels holds the extractors by the length of the longest path to them. Those of a level can run side by side.
 	levels  [][]*Stage
-	learns  bool // by gradient
 	context bool // some stage asks for it
 }
 
 // A Setup is what a pipeline is run with.
 type Setup struct {
-	Types core.Types
+	Types  core.Types
+	Schema core.Schema
 	// Conventions say how raw text is split.
 	Conventions *segment.Conventions
 	Device      string
@@ -41,7 +42,7 @@ type Setup struct {
 
 // Start starts the components of a checked pipeline. Then fit or load it, and close it when done.
 func Start(ctx context.Context, plan *pipeline.Pipeline, setup Setup) (*Pipeline, error) {
-	p := &Pipeline{Setup: setup, learns: plan.Learns()}
+	p := &Pipeline{Setup: setup}
 	treatments := plan.Treatments()
 	byName := map[string]*Stage{}
 	for _, c := range plan.Components() {
@@ -53,10 +54,13 @@ func Start(ctx context.Context, plan *pipeline.Pipeline, setup Setup) (*Pipeline
 		p.Stages = append(p.Stages, s)
 		p.context = p.context || c.Description.Context
 	}
-	last := len(p.Stages) - 1
+	last := len(plan.Annotators) + len(plan.Extractors)
 	p.Annotators = p.Stages[:len(plan.Annotators)]
 	p.Extractors = p.Stages[len(plan.Annotators):last]
 	p.Discriminator = p.Stages[last]
+	if plan.Arguments != nil {
+		p.Arguments = p.Stages[last+1]
+	}
 	p.findLevels()
 	err := CallAll(ctx, p.Stages, func(ctx context.Context, s *Stage) (err error) {
 		s.Running, err = setup.Start(ctx, s.Component)
@@ -67,6 +71,9 @@ func Start(ctx context.Context, plan *pipeline.Pipeline, setup Setup) (*Pipeline
 	}
 	return p, nil
 }
+
+// heads returns the discriminator, and any finder of arguments.
+func (p *Pipeline) heads() []*Stage { return p.Stages[len(p.Annotators)+len(p.Extractors):] }
 
 func (p *Pipeline) findLevels() {
 	levelOf := make([]int, len(p.Extractors))

@@ -45,6 +45,33 @@ func (p *Pipeline) windows(docs []core.Document) iter.Seq[[]Run] {
 
 // Tag returns copies of the documents with predicted triggers in place of their own.
 func (p *Pipeline) Tag(ctx context.Context, docs []core.Document) ([]core.Document, error) {
+	return p.tagWith(ctx, docs, func(ctx context.Context, batch *core.Batch, f Features) ([][]core.Trigger, error) {
+		_, spans, err := p.Decide(ctx, batch, f)
+		if err != nil {
+			return nil, err
+		}
+		return p.Triggers(ctx, batch, f, spans)
+	})
+}
+
+// Triggers turns the spans of a batch's sentences into whole triggers, without their Text.
+func (p *Pipeline) Triggers(
+	ctx context.Context, batch *core.Batch, f Features, spans [][]core.TokenSpan,
+) ([][]core.Trigger, error) {
+	triggers := make([][]core.Trigger, len(spans))
+	for i, s := range batch.Sentences {
+		triggers[i] = p.Types.Triggers(s.Tokens, spans[i])
+		for k, t := range triggers[i] {
+			triggers[i][k].Score = RoundScore(t.Score)
+		}
+	}
+	return triggers, p.Complete(ctx, batch, f, spans, triggers)
+}
+
+// A finder returns the triggers of each of a batch's sentences.
+type finder func(context.Context, *core.Batch, Features) ([][]core.Trigger, error)
+
+func (p *Pipeline) tagWith(ctx context.Context, docs []core.Document, find finder) ([]core.Document, error) {
 	tagged := slices.Clone(docs)
 	for i, d := range docs {
 		if err := d.Check(); err != nil {
@@ -64,11 +91,16 @@ func (p *Pipeline) Tag(ctx context.Context, docs []core.Document) ([]core.Docume
 		slices.SortStableFunc(window, func(a, b Run) int { return WordsIn(b) - WordsIn(a) })
 		for batch := range p.TaggingBatches(window) {
 			group.Go(func() error {
-				spans, err := p.spansIn(tagging, batch)
-				adding.Lock()
-				defer adding.Unlock()
-				p.addTriggers(tagged, batch, spans)
-				return err
+				return p.WithFeatures(tagging, batch, func(ctx context.Context, f Features) error {
+					found, err := find(ctx, batch, f)
+					adding.Lock()
+					defer adding.Unlock()
+					for i, triggers := range found {
+						d := &tagged[batch.Sentences[i].Document]
+						d.Triggers = append(d.Triggers, triggers...)
+					}
+					return err
+				})
 			})
 		}
 	}
@@ -79,23 +111,4 @@ func (p *Pipeline) Tag(ctx context.Context, docs []core.Document) ([]core.Docume
 		tagged[i].Tidy()
 	}
 	return tagged, nil
-}
-
-func (p *Pipeline) spansIn(ctx context.Context, batch *core.Batch) (spans [][]core.TokenSpan, err error) {
-	err = p.WithFeatures(ctx, batch, func(ctx context.Context, f Features) (err error) {
-		_, spans, err = p.Decide(ctx, batch, f)
-		return err
-	})
-	return spans, err
-}
-
-// addTriggers adds the spans of a batch's sentences to the documents that they are from.
-func (p *Pipeline) addTriggers(docs []core.Document, batch *core.Batch, spans [][]core.TokenSpan) {
-	for i, found := range spans {
-		s := &batch.Sentences[i]
-		for _, t := range p.Types.Triggers(s.Tokens, found) {
-			t.Score = RoundScore(t.Score)
-			docs[s.Document].Triggers = append(docs[s.Document].Triggers, t)
-		}
-	}
 }

@@ -23,7 +23,7 @@ const (
 	// ManifestFile is the manifest's name in a model's folder.
 	ManifestFile = "manifest.json"
 	// Format numbers the layout of a model's folder. Format 2 added what a reader of format 1
-	// would pass over and so tag wrongly: inputs of extractors, conventions, and phrases.
+	// would pass over and so tag wrongly: inputs of extractors, conventions, phrases and arguments.
 	Format = 2
 	// FixDamage is the end of a message about a damaged model.
 	FixDamage = "copy the model again, or train it again"
@@ -36,6 +36,8 @@ type Manifest struct {
 	Pipeline *pipeline.Pipeline `json:"pipeline"`
 	Seed     uint64             `json:"seed"`
 	Result   *Result            `json:"result"`
+	// Schema is zero unless the pipeline finds arguments.
+	Schema core.Schema `json:"schema,omitzero"`
 	// Conventions are those of the training corpus's own tokens, by which raw text is split.
 	Conventions *segment.Conventions `json:"conventions,omitempty"`
 	// Updates holds a hash of each set of sentences that the model has been updated with.
@@ -134,6 +136,8 @@ func (m *Manifest) Describe(plugins pipeline.Plugins, dir string) error {
 			role = "annotator"
 		} else if c == &p.Discriminator {
 			role = "discriminator"
+		} else if c == p.Arguments {
+			role = "arguments"
 		}
 		if pipeline.Role(d.Kind) != role {
 			return core.Faultf(filepath.Join(dir, ManifestFile), 0,

@@ -15,6 +15,8 @@ type Epoch struct {
 	// Identification and Classification are on the dev set, if there is one.
 	Identification score.Counts `json:"identification"`
 	Classification score.Counts `json:"classification"`
+	// Events is their headline on the dev set, if the pipeline finds arguments.
+	Events score.Counts `json:"events,omitzero"`
 	// Best says that no earlier epoch was as good.
 	Best bool `json:"best"`
 	// Seconds is the time that its steps took. A model does not record it, so that the

@@ -22,6 +22,7 @@ const maxTypes = 10000
 type Data struct {
 	runtime.Data
 	Types       core.Types
+	Schema      core.Schema
 	Conventions *segment.Conventions
 
 	train   []core.Document
@@ -92,11 +93,16 @@ func Prepare(ctx context.Context, p *pipeline.Pipeline, train, dev []core.Docume
 	if d.overlap, err = CheckOverlap(ctx, d.dev, overlap.Split{Name: "train", Documents: train}); err != nil {
 		return nil, err
 	}
-	if len(train) == 0 && p.Training.WordList != "" {
+	if len(train) == 0 && p.Training.WordList != "" && p.Arguments == nil {
 		return d, d.fromWordList(ctx, p)
 	}
 	if err := d.fromDocuments(ctx, p, train); err != nil {
 		return nil, err
+	}
+	if p.Arguments != nil {
+		if err := d.addEvents(ctx, p.Training.SoftLabels); err != nil {
+			return nil, err
+		}
 	}
 	if err := d.readRawText(ctx, p.Training.RawText); err != nil {
 		return nil, err
@@ -157,10 +163,9 @@ func (d *Data) fromDocuments(ctx context.Context, p *pipeline.Pipeline, train []
 // encode labels a document's sentences, and returns the triggers that B-I-O labels cannot express.
 // With soft labels, the hard ones are of the triggers that are likelier than not.
 func (d *Data) encode(sentences []core.Sentence, triggers []core.Trigger, soft bool) (lost []core.Trigger) {
-	isDoubtful := func(t core.Trigger) bool { return soft && t.Score > 0 && t.Score <= 0.5 }
 	withDoubtful := slices.Clone(sentences)
 	d.Types.Encode(withDoubtful, triggers)
-	lost = d.Types.Encode(sentences, slices.DeleteFunc(slices.Clone(triggers), isDoubtful))
+	lost = d.Types.Encode(sentences, likely(triggers, soft))
 	for i := range sentences {
 		s := &sentences[i]
 		s.Targets = withDoubtful[i].Targets
@@ -174,6 +179,12 @@ func (d *Data) encode(sentences []core.Sentence, triggers []core.Trigger, soft b
 		}
 	}
 	return lost
+}
+
+// likely returns a copy of the triggers. With soft labels it has only those that are likelier than not.
+func likely(triggers []core.Trigger, soft bool) []core.Trigger {
+	isDoubtful := func(t core.Trigger) bool { return soft && t.Score > 0 && t.Score <= 0.5 }
+	return slices.DeleteFunc(slices.Clone(triggers), isDoubtful)
 }
 
 func (d *Data) holdOut(ctx context.Context, p *pipeline.Pipeline, units string) {

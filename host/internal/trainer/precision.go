@@ -23,7 +23,7 @@ type trial struct {
 	scores    *score.Scores
 }
 
-func (t trial) f1() float64 { return t.scores.Classification.F1() }
+func (t trial) f1() float64 { return t.scores.Overall() }
 
 // settlePrecision returns the pipeline as the model will record it. If its precision was left open, that
 // is the fastest which loses little on dev. The result's scores and calibration are then that precision's.
@@ -81,6 +81,6 @@ func (r *Run) try(ctx context.Context, precision string) (t trial, err error) {
 	if t.tagged, err = loaded.Tag(ctx, r.Data.dev); err != nil {
 		return t, err
 	}
-	t.scores = score.Documents(r.Data.dev, t.tagged)
+	t.scores = loaded.Score(r.Data.dev, t.tagged)
 	return t, nil
 }

@@ -67,7 +67,8 @@ func (r *Run) Train(ctx context.Context) error {
 		return err
 	}
 	return r.Workspace.Publish(r.Best, store.Manifest{
-		Types: r.Data.Types, Pipeline: plan, Seed: r.Seed, Result: &r.Result, Conventions: r.Data.Conventions,
+		Types: r.Data.Types, Schema: r.Data.Schema, Conventions: r.Data.Conventions,
+		Pipeline: plan, Seed: r.Seed, Result: &r.Result,
 	})
 }
 
@@ -176,9 +177,10 @@ func (r *Run) endEpoch(ctx context.Context) (store.Epoch, error) {
 	if scores != nil {
 		e.Identification = scores.Identification
 		e.Classification = scores.Classification
+		e.Events = scores.Headline()
 	}
 	if best := r.Result.Dev; best != nil && best.Classification.Correct > 0 { // until then, later is better
-		e.Best = e.Classification.F1() > best.Classification.F1()
+		e.Best = scores.Overall() > best.Overall()
 	}
 	if e.Best {
 		if err := r.keep(ctx, e.Number, tagged, scores); err != nil {
@@ -201,7 +203,7 @@ func (r *Run) scoreDev(ctx context.Context) ([]core.Document, *score.Scores, err
 	if err != nil {
 		return nil, nil, err
 	}
-	return tagged, score.Documents(r.Data.dev, tagged), nil
+	return tagged, r.Pipeline.Score(r.Data.dev, tagged), nil
 }
 
 // keep saves the pipeline as it is now as the best so far.

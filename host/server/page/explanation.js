@@ -1,6 +1,7 @@
 // Puts the answer of /v1/explain into an analyst's words.
 
 import { element, tint } from "./dom.js";
+import { attributesOf, participants } from "./events.js";
 import { signed, spellScore } from "./format.js";
 
 /** A "word" may be pages of encoded data. The panel quotes this much of it. */
@@ -12,12 +13,16 @@ const typeName = ({ type }) => isolated(type || "no event");
 const continues = (choice) => choice.label.startsWith("I-");
 const followsInTrigger = (word) => word.trigger !== undefined && word.start > word.trigger.start;
 
-/** Returns the elements that explain one word that is no trigger, or all the words of one trigger. */
-export function describe(words, hueOf) {
+/**
+ * Returns the elements that explain one word that is no trigger, or all the words of one trigger.
+ * The participants are those of the trigger that was chosen in the text, if any.
+ */
+export function describe(words, hueOf, chosen) {
   const [first] = words;
   return [
     element("h2", isolated((first.trigger ?? first).text)),
     verdict(first.trigger, hueOf),
+    ...(chosen ? wholeEvent(chosen) : []),
     ...words.flatMap(contest),
     ...training(words),
   ];
@@ -32,6 +37,14 @@ function verdict(trigger, hueOf) {
     line.append(" with a score of ", score);
   }
   return line;
+}
+
+function wholeEvent(trigger) {
+  const attributes = attributesOf(trigger).flatMap((text) => [element("bdi.attribute", text), " "]);
+  return [
+    ...(attributes.length > 0 ? [element("p", ...attributes)] : []),
+    ...(trigger.arguments ? [element("h3", "Participants"), participants(trigger)] : []),
+  ];
 }
 
 /** Names a label that a word has, or might have had. */

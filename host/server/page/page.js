@@ -1,8 +1,9 @@
-// The tagging page: joins the editor, the server, the text view, the legend and the explanation.
+// The tagging page: joins the editor, the server, the text view, the legend, the table and the explanation.
 
 import * as api from "./api.js";
 import { element } from "./dom.js";
 import { Editor } from "./editor.js";
+import { EventTable } from "./events.js";
 import { examples } from "./examples.js";
 import { describe } from "./explanation.js";
 import { counted } from "./format.js";
@@ -16,7 +17,7 @@ const checkEvery = 3000;
 /** Hues this far apart, in degrees, never repeat. */
 const goldenAngle = 137.5;
 
-/** What is on show: {request, text, model, types, length, reached, events, files, complete}, or null. */
+/** What is on show: {request, text, model, types, whole, length, reached, events, files, complete}, or null. */
 let result = null;
 /** The id of the model that the server last said it has. */
 let servedModel = null;
@@ -28,9 +29,16 @@ let explaining = new AbortController();
 
 const hueOf = (type) => (20 + goldenAngle * result.types.indexOf(type)) % 360;
 const view = new TextView($("tagged"), { hueOf, onChoose: explain });
-const legend = new Legend($("legend"), { hueOf, onChange: () => view.redraw() });
+const legend = new Legend($("legend"), { hueOf, onChange: redraw });
+const shows = (trigger) => legend.shows(trigger.type);
+const table = new EventTable($("events"), { hueOf, shows, onChoose: (trigger) => view.choose(trigger) });
 const editor = new Editor($("text"), { longNote: $("long"), onChange: showStaleness });
-view.filter((trigger) => legend.shows(trigger.type));
+view.filter(shows);
+
+function redraw() {
+  view.redraw();
+  table.redraw();
+}
 
 function showProblem(newProblem) {
   problem = newProblem;
@@ -86,18 +94,24 @@ function clearResult() {
   closeExplanation();
   view.clear();
   legend.clear();
+  table.clear();
+  $("events").hidden = true;
 }
 
 /** The old result stays until the server begins a new one, so that a failure loses nothing. */
 function receive({ start, passage, file, done, model }, request) {
   if (start) {
     clearResult();
-    result = { ...start, request, model, text: request.text, reached: 0, events: 0, complete: false };
+    result = { ...start, whole: start.events, request, model, text: request.text, reached: 0, events: 0, complete: false };
     result.files = { csv: ["\ufeff"], jsonl: [] }; // the mark tells Excel that the file is UTF-8
     noteAnswerFrom(model);
   } else if (passage) {
     view.append(passage);
     legend.add(passage.triggers);
+    if (result.whole && passage.triggers.length > 0) {
+      table.add(passage.triggers);
+      $("events").hidden = false;
+    }
     result.reached = passage.end;
     result.events += passage.triggers.length;
   } else if (file) {
@@ -144,7 +158,7 @@ function showInPanel(...content) {
 
 const note = (text) => element("p.note", text);
 
-async function explain({ word }) {
+async function explain({ word, trigger }) {
   explaining.abort();
   explaining = new AbortController();
   showInPanel(note("Asking the model why…"));
@@ -153,7 +167,7 @@ async function explain({ word }) {
     const { words, model } = await api.explain(result.text, word.start, explaining.signal);
     showProblem(null);
     noteAnswerFrom(model);
-    if (model === result.model) showInPanel(...describe(words, hueOf));
+    if (model === result.model) showInPanel(...describe(words, hueOf, trigger));
     else showInPanel(note("Another model made these highlights. Find events again to see the new model's reasons."));
   } catch (error) {
     if (error instanceof api.Problem) showInPanel(note("No explanation came. Choose the word again to retry."));

@@ -6,6 +6,9 @@ import { spellScore } from "./format.js";
 /** A trigger and its type stay on one line if they have no more characters than this, which fit on a phone. */
 const longestUnbroken = 24;
 
+/** Returns the names of a trigger's attributes that are simply true, such as negated. */
+const flagsOf = ({ attributes = {} }) => Object.keys(attributes).filter((name) => attributes[name] === true);
+
 /**
  * Groups triggers that overlap, directly or through others. Within a group, triggers that overlap
  * get different lanes, counted from 0.
@@ -90,6 +93,7 @@ export class Drawing {
       score.dir = "ltr";
       label.append("\u00a0", score);
     }
+    for (const flag of flagsOf(trigger)) label.append("\u00a0", element("span.flag", flag));
     this.triggerOf.set(label, trigger);
     return tint(label, this.#hueOf(trigger.type));
   }
@@ -97,7 +101,8 @@ export class Drawing {
   #writeTrigger(mark, trigger) {
     this.#writeWords(mark, trigger.end);
     mark.append(this.#label(trigger));
-    mark.classList.toggle("short", trigger.end - trigger.start + trigger.type.length <= longestUnbroken);
+    const length = trigger.end - trigger.start + [trigger.type, ...flagsOf(trigger)].join(" ").length;
+    mark.classList.toggle("short", length <= longestUnbroken);
     tint(mark, this.#hueOf(trigger.type));
     this.elementOf.set(trigger, mark);
   }

@@ -11,6 +11,7 @@
 // The text comes in passages, as from /v1/passages, and the view never splits it. Offsets count code
 // points from the start of the whole text. Triggers may overlap, share a span or cut a word, but each lies
 // within one passage. A passage stays plain text until it nears the screen, so a book is as quick as a page.
+// While a trigger is chosen, the words of its arguments are lit, and the first of each has its role below it.
 
 import { element } from "./dom.js";
 import { Drawing } from "./passage.js";
@@ -33,6 +34,8 @@ export class TextView {
   #cursor = null;
   /** {place, trigger}, or null. */
   #chosen = null;
+  /** The elements that are lit as the chosen trigger's arguments. */
+  #lit = [];
 
   /**
    * hueOf gives an event type's hue, in degrees. onChoose gets {word, trigger}: the chosen word's
@@ -84,7 +87,7 @@ export class TextView {
       else block.node.textContent = block.passage.text;
     }
     if (this.#cursor) this.#setCursor(this.#cursor);
-    if (this.#chosen) this.#outlined().classList.add("chosen");
+    if (this.#chosen) this.#showChosen();
     if (focused) this.focus();
   }
 
@@ -92,6 +95,15 @@ export class TextView {
   unchoose() {
     if (this.#chosen) this.#outlined().classList.remove("chosen");
     this.#chosen = null;
+    this.#unlight();
+  }
+
+  /** Chooses one of the passages' triggers, as a click on it would. */
+  choose(trigger) {
+    const block = this.#blocks.find(({ passage }) => passage.start <= trigger.start && trigger.start < passage.end);
+    this.#setCursor({ block, word: block.passage.words.findIndex((span) => covers(trigger, span)) });
+    this.focus();
+    this.#choose(this.#cursor, trigger);
   }
 
   /** Scrolls as little as it takes to show the chosen word. */
@@ -145,9 +157,36 @@ export class TextView {
   #choose(place, trigger = this.#shortestTriggerAt(place)) {
     this.unchoose();
     this.#chosen = { place, trigger };
-    this.#outlined().classList.add("chosen");
+    this.#showChosen();
     const [start, end] = place.block.passage.words[place.word];
     this.#onChoose({ word: { start, end }, trigger });
+  }
+
+  #showChosen() {
+    this.#outlined().classList.add("chosen");
+    this.#unlight();
+    const { trigger } = this.#chosen;
+    for (const argument of (trigger && this.#shows(trigger) && trigger.arguments) || []) {
+      const words = this.#elementsIn(argument);
+      for (const word of words) word.classList.add("participant");
+      for (const word of words.slice(0, -1)) word.classList.add("continued");
+      if (words.length > 0) words[0].dataset.roles = [words[0].dataset.roles ?? [], argument.role].flat().join(", ");
+      this.#lit.push(...words);
+    }
+  }
+
+  #unlight() {
+    for (const word of this.#lit.splice(0)) {
+      word.classList.remove("participant", "continued");
+      delete word.dataset.roles;
+    }
+  }
+
+  /** Returns the elements of the words that a span covers. */
+  #elementsIn(span) {
+    return this.#blocks
+      .filter(({ passage }) => covers(span, [passage.start, passage.end]))
+      .flatMap((block) => this.#draw(block).words.filter((_, word) => covers(span, block.passage.words[word])));
   }
 
   #shortestTriggerAt({ block, word }) {

@@ -194,6 +194,8 @@ type Setting struct {
 	Types         []string               `protobuf:"bytes,1,rep,name=types,proto3" json:"types,omitempty"`
 	Seed          uint64                 `protobuf:"varint,2,opt,name=seed,proto3" json:"seed,omitempty"`
 	Device        string                 `protobuf:"bytes,3,opt,name=device,proto3" json:"device,omitempty"`
+	Roles         map[string]*Layer      `protobuf:"bytes,4,rep,name=roles,proto3" json:"roles,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Attributes    map[string]*Layer      `protobuf:"bytes,5,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -249,6 +251,20 @@ func (x *Setting) GetDevice() string {
 	return ""
 }
 
+func (x *Setting) GetRoles() map[string]*Layer {
+	if x != nil {
+		return x.Roles
+	}
+	return nil
+}
+
+func (x *Setting) GetAttributes() map[string]*Layer {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
 type Sentence struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Document      int64                  `protobuf:"varint,1,opt,name=document,proto3" json:"document,omitempty"`
@@ -263,6 +279,7 @@ type Sentence struct {
 	Ignored       []bool                 `protobuf:"varint,10,rep,packed,name=ignored,proto3" json:"ignored,omitempty"`
 	Soft          []byte                 `protobuf:"bytes,11,opt,name=soft,proto3" json:"soft,omitempty"`
 	Occurrences   int64                  `protobuf:"varint,12,opt,name=occurrences,proto3" json:"occurrences,omitempty"`
+	Events        []*Event               `protobuf:"bytes,13,rep,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -381,6 +398,13 @@ func (x *Sentence) GetOccurrences() int64 {
 	return 0
 }
 
+func (x *Sentence) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
 type TokenSpan struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Start         int32                  `protobuf:"varint,1,opt,name=start,proto3" json:"start,omitempty"`
@@ -493,6 +517,178 @@ func (x *FoundSpans) GetSentences() []*FoundSpans_InSentence {
 	return nil
 }
 
+type Event struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Trigger       *TokenSpan             `protobuf:"bytes,1,opt,name=trigger,proto3" json:"trigger,omitempty"`
+	Arguments     []*TokenArgument       `protobuf:"bytes,2,rep,name=arguments,proto3" json:"arguments,omitempty"`
+	Attributes    map[string]string      `protobuf:"bytes,3,rep,name=attributes,proto3" json:"attributes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Event) Reset() {
+	*x = Event{}
+	mi := &file_evoke_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Event) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Event) ProtoMessage() {}
+
+func (x *Event) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Event.ProtoReflect.Descriptor instead.
+func (*Event) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Event) GetTrigger() *TokenSpan {
+	if x != nil {
+		return x.Trigger
+	}
+	return nil
+}
+
+func (x *Event) GetArguments() []*TokenArgument {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+func (x *Event) GetAttributes() map[string]string {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
+type TokenArgument struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Start         int32                  `protobuf:"varint,1,opt,name=start,proto3" json:"start,omitempty"`
+	End           int32                  `protobuf:"varint,2,opt,name=end,proto3" json:"end,omitempty"`
+	Role          string                 `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
+	Score         float32                `protobuf:"fixed32,4,opt,name=score,proto3" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TokenArgument) Reset() {
+	*x = TokenArgument{}
+	mi := &file_evoke_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TokenArgument) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TokenArgument) ProtoMessage() {}
+
+func (x *TokenArgument) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TokenArgument.ProtoReflect.Descriptor instead.
+func (*TokenArgument) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *TokenArgument) GetStart() int32 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *TokenArgument) GetEnd() int32 {
+	if x != nil {
+		return x.End
+	}
+	return 0
+}
+
+func (x *TokenArgument) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *TokenArgument) GetScore() float32 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
+type FoundEvents struct {
+	state         protoimpl.MessageState    `protogen:"open.v1"`
+	Sentences     []*FoundEvents_InSentence `protobuf:"bytes,1,rep,name=sentences,proto3" json:"sentences,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FoundEvents) Reset() {
+	*x = FoundEvents{}
+	mi := &file_evoke_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FoundEvents) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FoundEvents) ProtoMessage() {}
+
+func (x *FoundEvents) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FoundEvents.ProtoReflect.Descriptor instead.
+func (*FoundEvents) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *FoundEvents) GetSentences() []*FoundEvents_InSentence {
+	if x != nil {
+		return x.Sentences
+	}
+	return nil
+}
+
 type Layer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []string               `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty"`
@@ -502,7 +698,7 @@ type Layer struct {
 
 func (x *Layer) Reset() {
 	*x = Layer{}
-	mi := &file_evoke_proto_msgTypes[8]
+	mi := &file_evoke_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -514,7 +710,7 @@ func (x *Layer) String() string {
 func (*Layer) ProtoMessage() {}
 
 func (x *Layer) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[8]
+	mi := &file_evoke_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -527,7 +723,7 @@ func (x *Layer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layer.ProtoReflect.Descriptor instead.
 func (*Layer) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{8}
+	return file_evoke_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Layer) GetValues() []string {
@@ -546,7 +742,7 @@ type Layers struct {
 
 func (x *Layers) Reset() {
 	*x = Layers{}
-	mi := &file_evoke_proto_msgTypes[9]
+	mi := &file_evoke_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -558,7 +754,7 @@ func (x *Layers) String() string {
 func (*Layers) ProtoMessage() {}
 
 func (x *Layers) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[9]
+	mi := &file_evoke_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -571,7 +767,7 @@ func (x *Layers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layers.ProtoReflect.Descriptor instead.
 func (*Layers) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{9}
+	return file_evoke_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Layers) GetLayers() map[string]*Layer {
@@ -592,7 +788,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_evoke_proto_msgTypes[10]
+	mi := &file_evoke_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -604,7 +800,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[10]
+	mi := &file_evoke_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -617,7 +813,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{10}
+	return file_evoke_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Input) GetForm() string {
@@ -654,7 +850,7 @@ type FitRequest struct {
 
 func (x *FitRequest) Reset() {
 	*x = FitRequest{}
-	mi := &file_evoke_proto_msgTypes[11]
+	mi := &file_evoke_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -666,7 +862,7 @@ func (x *FitRequest) String() string {
 func (*FitRequest) ProtoMessage() {}
 
 func (x *FitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[11]
+	mi := &file_evoke_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -679,7 +875,7 @@ func (x *FitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitRequest.ProtoReflect.Descriptor instead.
 func (*FitRequest) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{11}
+	return file_evoke_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *FitRequest) GetSetting() *Setting {
@@ -727,7 +923,7 @@ type LoadRequest struct {
 
 func (x *LoadRequest) Reset() {
 	*x = LoadRequest{}
-	mi := &file_evoke_proto_msgTypes[12]
+	mi := &file_evoke_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -739,7 +935,7 @@ func (x *LoadRequest) String() string {
 func (*LoadRequest) ProtoMessage() {}
 
 func (x *LoadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[12]
+	mi := &file_evoke_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -752,7 +948,7 @@ func (x *LoadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadRequest.ProtoReflect.Descriptor instead.
 func (*LoadRequest) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{12}
+	return file_evoke_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *LoadRequest) GetSetting() *Setting {
@@ -783,7 +979,7 @@ type Batch struct {
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_evoke_proto_msgTypes[13]
+	mi := &file_evoke_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +991,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[13]
+	mi := &file_evoke_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +1004,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{13}
+	return file_evoke_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Batch) GetSentences() []*Sentence {
@@ -868,7 +1064,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_evoke_proto_msgTypes[14]
+	mi := &file_evoke_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -880,7 +1076,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[14]
+	mi := &file_evoke_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -893,7 +1089,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{14}
+	return file_evoke_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Block) GetWidth() int64 {
@@ -957,7 +1153,7 @@ type Features struct {
 
 func (x *Features) Reset() {
 	*x = Features{}
-	mi := &file_evoke_proto_msgTypes[15]
+	mi := &file_evoke_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -969,7 +1165,7 @@ func (x *Features) String() string {
 func (*Features) ProtoMessage() {}
 
 func (x *Features) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[15]
+	mi := &file_evoke_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -982,7 +1178,7 @@ func (x *Features) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Features.ProtoReflect.Descriptor instead.
 func (*Features) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{15}
+	return file_evoke_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Features) GetBatch() *Batch {
@@ -1023,7 +1219,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_evoke_proto_msgTypes[16]
+	mi := &file_evoke_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1035,7 +1231,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[16]
+	mi := &file_evoke_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1048,7 +1244,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{16}
+	return file_evoke_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Question) GetWords() []string {
@@ -1075,7 +1271,7 @@ type Predictions struct {
 
 func (x *Predictions) Reset() {
 	*x = Predictions{}
-	mi := &file_evoke_proto_msgTypes[17]
+	mi := &file_evoke_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1087,7 +1283,7 @@ func (x *Predictions) String() string {
 func (*Predictions) ProtoMessage() {}
 
 func (x *Predictions) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[17]
+	mi := &file_evoke_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1100,7 +1296,7 @@ func (x *Predictions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Predictions.ProtoReflect.Descriptor instead.
 func (*Predictions) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{17}
+	return file_evoke_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Predictions) GetLabels() []int32 {
@@ -1128,7 +1324,7 @@ type Tensor struct {
 
 func (x *Tensor) Reset() {
 	*x = Tensor{}
-	mi := &file_evoke_proto_msgTypes[18]
+	mi := &file_evoke_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1336,7 @@ func (x *Tensor) String() string {
 func (*Tensor) ProtoMessage() {}
 
 func (x *Tensor) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[18]
+	mi := &file_evoke_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1349,7 @@ func (x *Tensor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tensor.ProtoReflect.Descriptor instead.
 func (*Tensor) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{18}
+	return file_evoke_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Tensor) GetValues() []byte {
@@ -1186,7 +1382,7 @@ type Configured struct {
 
 func (x *Configured) Reset() {
 	*x = Configured{}
-	mi := &file_evoke_proto_msgTypes[19]
+	mi := &file_evoke_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1394,7 @@ func (x *Configured) String() string {
 func (*Configured) ProtoMessage() {}
 
 func (x *Configured) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[19]
+	mi := &file_evoke_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1407,7 @@ func (x *Configured) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Configured.ProtoReflect.Descriptor instead.
 func (*Configured) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{19}
+	return file_evoke_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Configured) GetSharesMemory() bool {
@@ -1232,7 +1428,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_evoke_proto_msgTypes[20]
+	mi := &file_evoke_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1244,7 +1440,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[20]
+	mi := &file_evoke_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1257,7 +1453,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{20}
+	return file_evoke_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Report) GetLoss() float64 {
@@ -1294,7 +1490,7 @@ type Descent struct {
 
 func (x *Descent) Reset() {
 	*x = Descent{}
-	mi := &file_evoke_proto_msgTypes[21]
+	mi := &file_evoke_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1306,7 +1502,7 @@ func (x *Descent) String() string {
 func (*Descent) ProtoMessage() {}
 
 func (x *Descent) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[21]
+	mi := &file_evoke_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1319,7 +1515,7 @@ func (x *Descent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Descent.ProtoReflect.Descriptor instead.
 func (*Descent) Descriptor() ([]byte, []int) {
-	return file_evoke_proto_rawDescGZIP(), []int{21}
+	return file_evoke_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Descent) GetRate() float64 {
@@ -1366,7 +1562,7 @@ type FoundSpans_InSentence struct {
 
 func (x *FoundSpans_InSentence) Reset() {
 	*x = FoundSpans_InSentence{}
-	mi := &file_evoke_proto_msgTypes[23]
+	mi := &file_evoke_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1378,7 +1574,7 @@ func (x *FoundSpans_InSentence) String() string {
 func (*FoundSpans_InSentence) ProtoMessage() {}
 
 func (x *FoundSpans_InSentence) ProtoReflect() protoreflect.Message {
-	mi := &file_evoke_proto_msgTypes[23]
+	mi := &file_evoke_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1401,6 +1597,50 @@ func (x *FoundSpans_InSentence) GetSpans() []*TokenSpan {
 	return nil
 }
 
+type FoundEvents_InSentence struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Events        []*Event               `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FoundEvents_InSentence) Reset() {
+	*x = FoundEvents_InSentence{}
+	mi := &file_evoke_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FoundEvents_InSentence) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FoundEvents_InSentence) ProtoMessage() {}
+
+func (x *FoundEvents_InSentence) ProtoReflect() protoreflect.Message {
+	mi := &file_evoke_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FoundEvents_InSentence.ProtoReflect.Descriptor instead.
+func (*FoundEvents_InSentence) Descriptor() ([]byte, []int) {
+	return file_evoke_proto_rawDescGZIP(), []int{10, 0}
+}
+
+func (x *FoundEvents_InSentence) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
 var File_evoke_proto protoreflect.FileDescriptor
 
 const file_evoke_proto_rawDesc = "" +
@@ -1412,11 +1652,22 @@ const file_evoke_proto_rawDesc = "" +
 	"\x06Notice\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"\x1c\n" +
 	"\x06Folder\x12\x12\n" +
-	"\x04path\x18\x01 \x01(\tR\x04path\"K\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\"\xdd\x02\n" +
 	"\aSetting\x12\x14\n" +
 	"\x05types\x18\x01 \x03(\tR\x05types\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x16\n" +
-	"\x06device\x18\x03 \x01(\tR\x06device\"\xe3\x03\n" +
+	"\x06device\x18\x03 \x01(\tR\x06device\x122\n" +
+	"\x05roles\x18\x04 \x03(\v2\x1c.evoke.v1.Setting.RolesEntryR\x05roles\x12A\n" +
+	"\n" +
+	"attributes\x18\x05 \x03(\v2!.evoke.v1.Setting.AttributesEntryR\n" +
+	"attributes\x1aI\n" +
+	"\n" +
+	"RolesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\x1aN\n" +
+	"\x0fAttributesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
+	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\"\x8c\x04\n" +
 	"\bSentence\x12\x1a\n" +
 	"\bdocument\x18\x01 \x01(\x03R\bdocument\x12\x14\n" +
 	"\x05words\x18\x02 \x03(\tR\x05words\x12\x18\n" +
@@ -1430,7 +1681,8 @@ const file_evoke_proto_rawDesc = "" +
 	"\aignored\x18\n" +
 	" \x03(\bR\aignored\x12\x12\n" +
 	"\x04soft\x18\v \x01(\fR\x04soft\x12 \n" +
-	"\voccurrences\x18\f \x01(\x03R\voccurrences\x1aJ\n" +
+	"\voccurrences\x18\f \x01(\x03R\voccurrences\x12'\n" +
+	"\x06events\x18\r \x03(\v2\x0f.evoke.v1.EventR\x06events\x1aJ\n" +
 	"\vLayersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12%\n" +
 	"\x05value\x18\x02 \x01(\v2\x0f.evoke.v1.LayerR\x05value:\x028\x01\"]\n" +
@@ -1444,7 +1696,26 @@ const file_evoke_proto_rawDesc = "" +
 	"\tsentences\x18\x01 \x03(\v2\x1f.evoke.v1.FoundSpans.InSentenceR\tsentences\x1a7\n" +
 	"\n" +
 	"InSentence\x12)\n" +
-	"\x05spans\x18\x01 \x03(\v2\x13.evoke.v1.TokenSpanR\x05spans\"\x1f\n" +
+	"\x05spans\x18\x01 \x03(\v2\x13.evoke.v1.TokenSpanR\x05spans\"\xed\x01\n" +
+	"\x05Event\x12-\n" +
+	"\atrigger\x18\x01 \x01(\v2\x13.evoke.v1.TokenSpanR\atrigger\x125\n" +
+	"\targuments\x18\x02 \x03(\v2\x17.evoke.v1.TokenArgumentR\targuments\x12?\n" +
+	"\n" +
+	"attributes\x18\x03 \x03(\v2\x1f.evoke.v1.Event.AttributesEntryR\n" +
+	"attributes\x1a=\n" +
+	"\x0fAttributesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"a\n" +
+	"\rTokenArgument\x12\x14\n" +
+	"\x05start\x18\x01 \x01(\x05R\x05start\x12\x10\n" +
+	"\x03end\x18\x02 \x01(\x05R\x03end\x12\x12\n" +
+	"\x04role\x18\x03 \x01(\tR\x04role\x12\x14\n" +
+	"\x05score\x18\x04 \x01(\x02R\x05score\"\x84\x01\n" +
+	"\vFoundEvents\x12>\n" +
+	"\tsentences\x18\x01 \x03(\v2 .evoke.v1.FoundEvents.InSentenceR\tsentences\x1a5\n" +
+	"\n" +
+	"InSentence\x12'\n" +
+	"\x06events\x18\x01 \x03(\v2\x0f.evoke.v1.EventR\x06events\"\x1f\n" +
 	"\x05Layer\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\tR\x06values\"\x8a\x01\n" +
 	"\x06Layers\x124\n" +
@@ -1510,7 +1781,7 @@ const file_evoke_proto_rawDesc = "" +
 	"\fweight_decay\x18\x02 \x01(\x01R\vweightDecay\x12\x14\n" +
 	"\x05scale\x18\x03 \x01(\x01R\x05scale\x12\x14\n" +
 	"\x05plain\x18\x04 \x01(\bR\x05plain\x12\x19\n" +
-	"\bown_rate\x18\x05 \x01(\x01R\aownRate2\xe4\x06\n" +
+	"\bown_rate\x18\x05 \x01(\x01R\aownRate2\xa0\a\n" +
 	"\x06Plugin\x12+\n" +
 	"\bDescribe\x12\x0f.evoke.v1.Empty\x1a\x0e.evoke.v1.Json\x121\n" +
 	"\tConfigure\x12\x0e.evoke.v1.Json\x1a\x14.evoke.v1.Configured\x12.\n" +
@@ -1521,7 +1792,8 @@ const file_evoke_proto_rawDesc = "" +
 	"\bAnnotate\x12\x0f.evoke.v1.Batch\x1a\x10.evoke.v1.Layers\x12+\n" +
 	"\aExtract\x12\x0f.evoke.v1.Batch\x1a\x0f.evoke.v1.Block\x122\n" +
 	"\x05Label\x12\x12.evoke.v1.Features\x1a\x15.evoke.v1.Predictions\x125\n" +
-	"\tFindSpans\x12\x12.evoke.v1.Features\x1a\x14.evoke.v1.FoundSpans\x12,\n" +
+	"\tFindSpans\x12\x12.evoke.v1.Features\x1a\x14.evoke.v1.FoundSpans\x12:\n" +
+	"\rFindArguments\x12\x12.evoke.v1.Features\x1a\x15.evoke.v1.FoundEvents\x12,\n" +
 	"\x04Loss\x12\x12.evoke.v1.Features\x1a\x10.evoke.v1.Report\x12.\n" +
 	"\bBackward\x12\x10.evoke.v1.Tensor\x1a\x10.evoke.v1.Report\x12*\n" +
 	"\x04Step\x12\x11.evoke.v1.Descent\x1a\x0f.evoke.v1.Empty\x12/\n" +
@@ -1544,97 +1816,116 @@ func file_evoke_proto_rawDescGZIP() []byte {
 	return file_evoke_proto_rawDescData
 }
 
-var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_evoke_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_evoke_proto_goTypes = []any{
-	(*Empty)(nil),                 // 0: evoke.v1.Empty
-	(*Json)(nil),                  // 1: evoke.v1.Json
-	(*Notice)(nil),                // 2: evoke.v1.Notice
-	(*Folder)(nil),                // 3: evoke.v1.Folder
-	(*Setting)(nil),               // 4: evoke.v1.Setting
-	(*Sentence)(nil),              // 5: evoke.v1.Sentence
-	(*TokenSpan)(nil),             // 6: evoke.v1.TokenSpan
-	(*FoundSpans)(nil),            // 7: evoke.v1.FoundSpans
-	(*Layer)(nil),                 // 8: evoke.v1.Layer
-	(*Layers)(nil),                // 9: evoke.v1.Layers
-	(*Input)(nil),                 // 10: evoke.v1.Input
-	(*FitRequest)(nil),            // 11: evoke.v1.FitRequest
-	(*LoadRequest)(nil),           // 12: evoke.v1.LoadRequest
-	(*Batch)(nil),                 // 13: evoke.v1.Batch
-	(*Block)(nil),                 // 14: evoke.v1.Block
-	(*Features)(nil),              // 15: evoke.v1.Features
-	(*Question)(nil),              // 16: evoke.v1.Question
-	(*Predictions)(nil),           // 17: evoke.v1.Predictions
-	(*Tensor)(nil),                // 18: evoke.v1.Tensor
-	(*Configured)(nil),            // 19: evoke.v1.Configured
-	(*Report)(nil),                // 20: evoke.v1.Report
-	(*Descent)(nil),               // 21: evoke.v1.Descent
-	nil,                           // 22: evoke.v1.Sentence.LayersEntry
-	(*FoundSpans_InSentence)(nil), // 23: evoke.v1.FoundSpans.InSentence
-	nil,                           // 24: evoke.v1.Layers.LayersEntry
+	(*Empty)(nil),                  // 0: evoke.v1.Empty
+	(*Json)(nil),                   // 1: evoke.v1.Json
+	(*Notice)(nil),                 // 2: evoke.v1.Notice
+	(*Folder)(nil),                 // 3: evoke.v1.Folder
+	(*Setting)(nil),                // 4: evoke.v1.Setting
+	(*Sentence)(nil),               // 5: evoke.v1.Sentence
+	(*TokenSpan)(nil),              // 6: evoke.v1.TokenSpan
+	(*FoundSpans)(nil),             // 7: evoke.v1.FoundSpans
+	(*Event)(nil),                  // 8: evoke.v1.Event
+	(*TokenArgument)(nil),          // 9: evoke.v1.TokenArgument
+	(*FoundEvents)(nil),            // 10: evoke.v1.FoundEvents
+	(*Layer)(nil),                  // 11: evoke.v1.Layer
+	(*Layers)(nil),                 // 12: evoke.v1.Layers
+	(*Input)(nil),                  // 13: evoke.v1.Input
+	(*FitRequest)(nil),             // 14: evoke.v1.FitRequest
+	(*LoadRequest)(nil),            // 15: evoke.v1.LoadRequest
+	(*Batch)(nil),                  // 16: evoke.v1.Batch
+	(*Block)(nil),                  // 17: evoke.v1.Block
+	(*Features)(nil),               // 18: evoke.v1.Features
+	(*Question)(nil),               // 19: evoke.v1.Question
+	(*Predictions)(nil),            // 20: evoke.v1.Predictions
+	(*Tensor)(nil),                 // 21: evoke.v1.Tensor
+	(*Configured)(nil),             // 22: evoke.v1.Configured
+	(*Report)(nil),                 // 23: evoke.v1.Report
+	(*Descent)(nil),                // 24: evoke.v1.Descent
+	nil,                            // 25: evoke.v1.Setting.RolesEntry
+	nil,                            // 26: evoke.v1.Setting.AttributesEntry
+	nil,                            // 27: evoke.v1.Sentence.LayersEntry
+	(*FoundSpans_InSentence)(nil),  // 28: evoke.v1.FoundSpans.InSentence
+	nil,                            // 29: evoke.v1.Event.AttributesEntry
+	(*FoundEvents_InSentence)(nil), // 30: evoke.v1.FoundEvents.InSentence
+	nil,                            // 31: evoke.v1.Layers.LayersEntry
 }
 var file_evoke_proto_depIdxs = []int32{
-	22, // 0: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
-	5,  // 1: evoke.v1.Sentence.before:type_name -> evoke.v1.Sentence
-	5,  // 2: evoke.v1.Sentence.after:type_name -> evoke.v1.Sentence
-	6,  // 3: evoke.v1.Sentence.targets:type_name -> evoke.v1.TokenSpan
-	23, // 4: evoke.v1.FoundSpans.sentences:type_name -> evoke.v1.FoundSpans.InSentence
-	24, // 5: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
-	4,  // 6: evoke.v1.FitRequest.setting:type_name -> evoke.v1.Setting
-	5,  // 7: evoke.v1.FitRequest.sentences:type_name -> evoke.v1.Sentence
-	10, // 8: evoke.v1.FitRequest.inputs:type_name -> evoke.v1.Input
-	14, // 9: evoke.v1.FitRequest.blocks:type_name -> evoke.v1.Block
-	5,  // 10: evoke.v1.FitRequest.unlabelled:type_name -> evoke.v1.Sentence
-	4,  // 11: evoke.v1.LoadRequest.setting:type_name -> evoke.v1.Setting
-	5,  // 12: evoke.v1.Batch.sentences:type_name -> evoke.v1.Sentence
-	14, // 13: evoke.v1.Batch.inputs:type_name -> evoke.v1.Block
-	18, // 14: evoke.v1.Block.values:type_name -> evoke.v1.Tensor
-	13, // 15: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
-	14, // 16: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
-	18, // 17: evoke.v1.Report.gradients:type_name -> evoke.v1.Tensor
-	8,  // 18: evoke.v1.Sentence.LayersEntry.value:type_name -> evoke.v1.Layer
-	6,  // 19: evoke.v1.FoundSpans.InSentence.spans:type_name -> evoke.v1.TokenSpan
-	8,  // 20: evoke.v1.Layers.LayersEntry.value:type_name -> evoke.v1.Layer
-	0,  // 21: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
-	1,  // 22: evoke.v1.Plugin.Configure:input_type -> evoke.v1.Json
-	0,  // 23: evoke.v1.Plugin.Prepare:input_type -> evoke.v1.Empty
-	11, // 24: evoke.v1.Plugin.Fit:input_type -> evoke.v1.FitRequest
-	12, // 25: evoke.v1.Plugin.Load:input_type -> evoke.v1.LoadRequest
-	3,  // 26: evoke.v1.Plugin.Save:input_type -> evoke.v1.Folder
-	13, // 27: evoke.v1.Plugin.Annotate:input_type -> evoke.v1.Batch
-	13, // 28: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
-	15, // 29: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
-	15, // 30: evoke.v1.Plugin.FindSpans:input_type -> evoke.v1.Features
-	15, // 31: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
-	18, // 32: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Tensor
-	21, // 33: evoke.v1.Plugin.Step:input_type -> evoke.v1.Descent
-	3,  // 34: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
-	3,  // 35: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
-	15, // 36: evoke.v1.Plugin.Explain:input_type -> evoke.v1.Features
-	16, // 37: evoke.v1.Plugin.Testify:input_type -> evoke.v1.Question
-	13, // 38: evoke.v1.Plugin.Update:input_type -> evoke.v1.Batch
-	1,  // 39: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
-	19, // 40: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Configured
-	2,  // 41: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
-	2,  // 42: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
-	2,  // 43: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
-	0,  // 44: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
-	9,  // 45: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
-	14, // 46: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
-	17, // 47: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
-	7,  // 48: evoke.v1.Plugin.FindSpans:output_type -> evoke.v1.FoundSpans
-	20, // 49: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
-	20, // 50: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
-	0,  // 51: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
-	0,  // 52: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
-	0,  // 53: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
-	1,  // 54: evoke.v1.Plugin.Explain:output_type -> evoke.v1.Json
-	1,  // 55: evoke.v1.Plugin.Testify:output_type -> evoke.v1.Json
-	2,  // 56: evoke.v1.Plugin.Update:output_type -> evoke.v1.Notice
-	39, // [39:57] is the sub-list for method output_type
-	21, // [21:39] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	25, // 0: evoke.v1.Setting.roles:type_name -> evoke.v1.Setting.RolesEntry
+	26, // 1: evoke.v1.Setting.attributes:type_name -> evoke.v1.Setting.AttributesEntry
+	27, // 2: evoke.v1.Sentence.layers:type_name -> evoke.v1.Sentence.LayersEntry
+	5,  // 3: evoke.v1.Sentence.before:type_name -> evoke.v1.Sentence
+	5,  // 4: evoke.v1.Sentence.after:type_name -> evoke.v1.Sentence
+	6,  // 5: evoke.v1.Sentence.targets:type_name -> evoke.v1.TokenSpan
+	8,  // 6: evoke.v1.Sentence.events:type_name -> evoke.v1.Event
+	28, // 7: evoke.v1.FoundSpans.sentences:type_name -> evoke.v1.FoundSpans.InSentence
+	6,  // 8: evoke.v1.Event.trigger:type_name -> evoke.v1.TokenSpan
+	9,  // 9: evoke.v1.Event.arguments:type_name -> evoke.v1.TokenArgument
+	29, // 10: evoke.v1.Event.attributes:type_name -> evoke.v1.Event.AttributesEntry
+	30, // 11: evoke.v1.FoundEvents.sentences:type_name -> evoke.v1.FoundEvents.InSentence
+	31, // 12: evoke.v1.Layers.layers:type_name -> evoke.v1.Layers.LayersEntry
+	4,  // 13: evoke.v1.FitRequest.setting:type_name -> evoke.v1.Setting
+	5,  // 14: evoke.v1.FitRequest.sentences:type_name -> evoke.v1.Sentence
+	13, // 15: evoke.v1.FitRequest.inputs:type_name -> evoke.v1.Input
+	17, // 16: evoke.v1.FitRequest.blocks:type_name -> evoke.v1.Block
+	5,  // 17: evoke.v1.FitRequest.unlabelled:type_name -> evoke.v1.Sentence
+	4,  // 18: evoke.v1.LoadRequest.setting:type_name -> evoke.v1.Setting
+	5,  // 19: evoke.v1.Batch.sentences:type_name -> evoke.v1.Sentence
+	17, // 20: evoke.v1.Batch.inputs:type_name -> evoke.v1.Block
+	21, // 21: evoke.v1.Block.values:type_name -> evoke.v1.Tensor
+	16, // 22: evoke.v1.Features.batch:type_name -> evoke.v1.Batch
+	17, // 23: evoke.v1.Features.blocks:type_name -> evoke.v1.Block
+	21, // 24: evoke.v1.Report.gradients:type_name -> evoke.v1.Tensor
+	11, // 25: evoke.v1.Setting.RolesEntry.value:type_name -> evoke.v1.Layer
+	11, // 26: evoke.v1.Setting.AttributesEntry.value:type_name -> evoke.v1.Layer
+	11, // 27: evoke.v1.Sentence.LayersEntry.value:type_name -> evoke.v1.Layer
+	6,  // 28: evoke.v1.FoundSpans.InSentence.spans:type_name -> evoke.v1.TokenSpan
+	8,  // 29: evoke.v1.FoundEvents.InSentence.events:type_name -> evoke.v1.Event
+	11, // 30: evoke.v1.Layers.LayersEntry.value:type_name -> evoke.v1.Layer
+	0,  // 31: evoke.v1.Plugin.Describe:input_type -> evoke.v1.Empty
+	1,  // 32: evoke.v1.Plugin.Configure:input_type -> evoke.v1.Json
+	0,  // 33: evoke.v1.Plugin.Prepare:input_type -> evoke.v1.Empty
+	14, // 34: evoke.v1.Plugin.Fit:input_type -> evoke.v1.FitRequest
+	15, // 35: evoke.v1.Plugin.Load:input_type -> evoke.v1.LoadRequest
+	3,  // 36: evoke.v1.Plugin.Save:input_type -> evoke.v1.Folder
+	16, // 37: evoke.v1.Plugin.Annotate:input_type -> evoke.v1.Batch
+	16, // 38: evoke.v1.Plugin.Extract:input_type -> evoke.v1.Batch
+	18, // 39: evoke.v1.Plugin.Label:input_type -> evoke.v1.Features
+	18, // 40: evoke.v1.Plugin.FindSpans:input_type -> evoke.v1.Features
+	18, // 41: evoke.v1.Plugin.FindArguments:input_type -> evoke.v1.Features
+	18, // 42: evoke.v1.Plugin.Loss:input_type -> evoke.v1.Features
+	21, // 43: evoke.v1.Plugin.Backward:input_type -> evoke.v1.Tensor
+	24, // 44: evoke.v1.Plugin.Step:input_type -> evoke.v1.Descent
+	3,  // 45: evoke.v1.Plugin.Checkpoint:input_type -> evoke.v1.Folder
+	3,  // 46: evoke.v1.Plugin.Restore:input_type -> evoke.v1.Folder
+	18, // 47: evoke.v1.Plugin.Explain:input_type -> evoke.v1.Features
+	19, // 48: evoke.v1.Plugin.Testify:input_type -> evoke.v1.Question
+	16, // 49: evoke.v1.Plugin.Update:input_type -> evoke.v1.Batch
+	1,  // 50: evoke.v1.Plugin.Describe:output_type -> evoke.v1.Json
+	22, // 51: evoke.v1.Plugin.Configure:output_type -> evoke.v1.Configured
+	2,  // 52: evoke.v1.Plugin.Prepare:output_type -> evoke.v1.Notice
+	2,  // 53: evoke.v1.Plugin.Fit:output_type -> evoke.v1.Notice
+	2,  // 54: evoke.v1.Plugin.Load:output_type -> evoke.v1.Notice
+	0,  // 55: evoke.v1.Plugin.Save:output_type -> evoke.v1.Empty
+	12, // 56: evoke.v1.Plugin.Annotate:output_type -> evoke.v1.Layers
+	17, // 57: evoke.v1.Plugin.Extract:output_type -> evoke.v1.Block
+	20, // 58: evoke.v1.Plugin.Label:output_type -> evoke.v1.Predictions
+	7,  // 59: evoke.v1.Plugin.FindSpans:output_type -> evoke.v1.FoundSpans
+	10, // 60: evoke.v1.Plugin.FindArguments:output_type -> evoke.v1.FoundEvents
+	23, // 61: evoke.v1.Plugin.Loss:output_type -> evoke.v1.Report
+	23, // 62: evoke.v1.Plugin.Backward:output_type -> evoke.v1.Report
+	0,  // 63: evoke.v1.Plugin.Step:output_type -> evoke.v1.Empty
+	0,  // 64: evoke.v1.Plugin.Checkpoint:output_type -> evoke.v1.Empty
+	0,  // 65: evoke.v1.Plugin.Restore:output_type -> evoke.v1.Empty
+	1,  // 66: evoke.v1.Plugin.Explain:output_type -> evoke.v1.Json
+	1,  // 67: evoke.v1.Plugin.Testify:output_type -> evoke.v1.Json
+	2,  // 68: evoke.v1.Plugin.Update:output_type -> evoke.v1.Notice
+	50, // [50:69] is the sub-list for method output_type
+	31, // [31:50] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_evoke_proto_init() }
@@ -1648,7 +1939,7 @@ func file_evoke_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_evoke_proto_rawDesc), len(file_evoke_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

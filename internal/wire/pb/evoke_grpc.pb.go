@@ -19,24 +19,25 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	Plugin_Describe_FullMethodName   = "/evoke.v1.Plugin/Describe"
-	Plugin_Configure_FullMethodName  = "/evoke.v1.Plugin/Configure"
-	Plugin_Prepare_FullMethodName    = "/evoke.v1.Plugin/Prepare"
-	Plugin_Fit_FullMethodName        = "/evoke.v1.Plugin/Fit"
-	Plugin_Load_FullMethodName       = "/evoke.v1.Plugin/Load"
-	Plugin_Save_FullMethodName       = "/evoke.v1.Plugin/Save"
-	Plugin_Annotate_FullMethodName   = "/evoke.v1.Plugin/Annotate"
-	Plugin_Extract_FullMethodName    = "/evoke.v1.Plugin/Extract"
-	Plugin_Label_FullMethodName      = "/evoke.v1.Plugin/Label"
-	Plugin_FindSpans_FullMethodName  = "/evoke.v1.Plugin/FindSpans"
-	Plugin_Loss_FullMethodName       = "/evoke.v1.Plugin/Loss"
-	Plugin_Backward_FullMethodName   = "/evoke.v1.Plugin/Backward"
-	Plugin_Step_FullMethodName       = "/evoke.v1.Plugin/Step"
-	Plugin_Checkpoint_FullMethodName = "/evoke.v1.Plugin/Checkpoint"
-	Plugin_Restore_FullMethodName    = "/evoke.v1.Plugin/Restore"
-	Plugin_Explain_FullMethodName    = "/evoke.v1.Plugin/Explain"
-	Plugin_Testify_FullMethodName    = "/evoke.v1.Plugin/Testify"
-	Plugin_Update_FullMethodName     = "/evoke.v1.Plugin/Update"
+	Plugin_Describe_FullMethodName      = "/evoke.v1.Plugin/Describe"
+	Plugin_Configure_FullMethodName     = "/evoke.v1.Plugin/Configure"
+	Plugin_Prepare_FullMethodName       = "/evoke.v1.Plugin/Prepare"
+	Plugin_Fit_FullMethodName           = "/evoke.v1.Plugin/Fit"
+	Plugin_Load_FullMethodName          = "/evoke.v1.Plugin/Load"
+	Plugin_Save_FullMethodName          = "/evoke.v1.Plugin/Save"
+	Plugin_Annotate_FullMethodName      = "/evoke.v1.Plugin/Annotate"
+	Plugin_Extract_FullMethodName       = "/evoke.v1.Plugin/Extract"
+	Plugin_Label_FullMethodName         = "/evoke.v1.Plugin/Label"
+	Plugin_FindSpans_FullMethodName     = "/evoke.v1.Plugin/FindSpans"
+	Plugin_FindArguments_FullMethodName = "/evoke.v1.Plugin/FindArguments"
+	Plugin_Loss_FullMethodName          = "/evoke.v1.Plugin/Loss"
+	Plugin_Backward_FullMethodName      = "/evoke.v1.Plugin/Backward"
+	Plugin_Step_FullMethodName          = "/evoke.v1.Plugin/Step"
+	Plugin_Checkpoint_FullMethodName    = "/evoke.v1.Plugin/Checkpoint"
+	Plugin_Restore_FullMethodName       = "/evoke.v1.Plugin/Restore"
+	Plugin_Explain_FullMethodName       = "/evoke.v1.Plugin/Explain"
+	Plugin_Testify_FullMethodName       = "/evoke.v1.Plugin/Testify"
+	Plugin_Update_FullMethodName        = "/evoke.v1.Plugin/Update"
 )
 
 // PluginClient is the client API for Plugin service.
@@ -53,6 +54,7 @@ type PluginClient interface {
 	Extract(ctx context.Context, in *Batch, opts ...grpc.CallOption) (*Block, error)
 	Label(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Predictions, error)
 	FindSpans(ctx context.Context, in *Features, opts ...grpc.CallOption) (*FoundSpans, error)
+	FindArguments(ctx context.Context, in *Features, opts ...grpc.CallOption) (*FoundEvents, error)
 	Loss(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Report, error)
 	Backward(ctx context.Context, in *Tensor, opts ...grpc.CallOption) (*Report, error)
 	Step(ctx context.Context, in *Descent, opts ...grpc.CallOption) (*Empty, error)
@@ -198,6 +200,16 @@ func (c *pluginClient) FindSpans(ctx context.Context, in *Features, opts ...grpc
 	return out, nil
 }
 
+func (c *pluginClient) FindArguments(ctx context.Context, in *Features, opts ...grpc.CallOption) (*FoundEvents, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FoundEvents)
+	err := c.cc.Invoke(ctx, Plugin_FindArguments_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *pluginClient) Loss(ctx context.Context, in *Features, opts ...grpc.CallOption) (*Report, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Report)
@@ -301,6 +313,7 @@ type PluginServer interface {
 	Extract(context.Context, *Batch) (*Block, error)
 	Label(context.Context, *Features) (*Predictions, error)
 	FindSpans(context.Context, *Features) (*FoundSpans, error)
+	FindArguments(context.Context, *Features) (*FoundEvents, error)
 	Loss(context.Context, *Features) (*Report, error)
 	Backward(context.Context, *Tensor) (*Report, error)
 	Step(context.Context, *Descent) (*Empty, error)
@@ -348,6 +361,9 @@ func (UnimplementedPluginServer) Label(context.Context, *Features) (*Predictions
 }
 func (UnimplementedPluginServer) FindSpans(context.Context, *Features) (*FoundSpans, error) {
 	return nil, status.Error(codes.Unimplemented, "method FindSpans not implemented")
+}
+func (UnimplementedPluginServer) FindArguments(context.Context, *Features) (*FoundEvents, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindArguments not implemented")
 }
 func (UnimplementedPluginServer) Loss(context.Context, *Features) (*Report, error) {
 	return nil, status.Error(codes.Unimplemented, "method Loss not implemented")
@@ -553,6 +569,24 @@ func _Plugin_FindSpans_Handler(srv interface{}, ctx context.Context, dec func(in
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Plugin_FindArguments_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Features)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServer).FindArguments(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Plugin_FindArguments_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServer).FindArguments(ctx, req.(*Features))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Plugin_Loss_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(Features)
 	if err := dec(in); err != nil {
@@ -724,6 +758,10 @@ var Plugin_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "FindSpans",
 			Handler:    _Plugin_FindSpans_Handler,
+		},
+		{
+			MethodName: "FindArguments",
+			Handler:    _Plugin_FindArguments_Handler,
 		},
 		{
 			MethodName: "Loss",

@@ -7,6 +7,19 @@ from evoke.components import Annotator, Component, Extractor, Setting
 from evoke.notices import say
 from evoke.options import option
 from evoke.process import serve
-from evoke.sentences import Sentence, Span, runs
+from evoke.sentences import Argument, Event, Sentence, Span, runs
 
-__all__ = ["Annotator", "Component", "Extractor", "Sentence", "Setting", "Span", "option", "runs", "say", "serve"]
+__all__ = [
+    "Annotator",
+    "Argument",
+    "Component",
+    "Event",
+    "Extractor",
+    "Sentence",
+    "Setting",
+    "Span",
+    "option",
+    "runs",
+    "say",
+    "serve",
+]

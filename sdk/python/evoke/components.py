@@ -1,7 +1,7 @@
 """What a plugin's author sees. The names mean what they do in the Go package core."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -18,6 +18,14 @@ class Setting:
     device: str = "cpu"
     width: int = 0  # for a discriminator or a stage: that of a word's features
     folder: Path | None = None  # when a model is loaded: where its save wrote
+    # If the pipeline finds arguments: the roles of each event type, and the values of each attribute.
+    roles: dict[str, list[str]] = field(default_factory=dict)
+    attributes: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def role_names(self) -> list[str]:
+        """The roles of all types together, sorted."""
+        return sorted({role for roles in self.roles.values() for role in roles})
 
     @property
     def labels(self) -> int:

@@ -1,4 +1,4 @@
-"""Runs the discriminators of evoke.nn."""
+"""Runs the discriminators and the finders of arguments of evoke.nn."""
 
 import json
 from dataclasses import asdict
@@ -53,6 +53,27 @@ class SpanFinderService(HeadService[nn.SpanFinder]):
         scores = self.run(request.batch, self.features(request, blocks))
         found = self.component.find(sentences_of(request.batch.sentences), scores)
         return {"sentences": [{"spans": [asdict(span) for span in spans]} for spans in found]}
+
+
+class ArgumentService(HeadService[nn.ArgumentFinder]):
+    def abilities(self) -> Reply:
+        return {**super().abilities(), "kind": "arguments"}
+
+    def loss(self, sentences: list[Sentence], scores: torch.Tensor) -> torch.Tensor:
+        return self.component.loss(sentences, scores)
+
+    def Loss(self, request: Message) -> Reply:
+        if any(s.events for s in request.batch.sentences):
+            return super().Loss(request)
+        blocks = self.leaves(request.blocks, training=False)
+        return {"squared_norm": self.squared_norm(), "gradients": gradients_of(blocks)}
+
+    def FindArguments(self, request: Message) -> Reply:
+        sentences = sentences_of(request.batch.sentences)
+        if any(s.events for s in sentences):
+            blocks = self.leaves(request.blocks, training=False)
+            self.component.find(sentences, self.run(request.batch, self.features(request, blocks)))
+        return {"sentences": [{"events": [asdict(event) for event in s.events]} for s in sentences]}
 
 
 class DiscriminatorService(HeadService[nn.Discriminator]):

@@ -104,3 +104,19 @@ class SpanFinder(Module):
     def find(self, sentences: list[Sentence], scores: torch.Tensor) -> list[list[Span]]:
         """Returns the triggers of each sentence."""
         raise NotImplementedError
+
+
+class ArgumentFinder(Module):
+    """Gives triggers their arguments and attributes. It gets only batches that have at least one event."""
+
+    def forward(self, sentences: list[Sentence], features: torch.Tensor) -> torch.Tensor:
+        """Turns [words, setting.width] into scores of any shape for the sentences' events, for loss and find."""
+        raise NotImplementedError
+
+    def loss(self, sentences: list[Sentence], scores: torch.Tensor) -> torch.Tensor:
+        """Returns the loss per word, against the sentences' events."""
+        raise NotImplementedError
+
+    def find(self, sentences: list[Sentence], scores: torch.Tensor) -> None:
+        """Fills in the arguments and attributes of the sentences' events."""
+        raise NotImplementedError

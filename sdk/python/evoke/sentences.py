@@ -14,6 +14,25 @@ class Span:
 
 
 @dataclass
+class Argument:
+    """An argument within one sentence, gold or predicted. Its start and end are as in a Span."""
+
+    start: int
+    end: int
+    role: str
+    score: float = 1.0
+
+
+@dataclass
+class Event:
+    """A trigger with its arguments, and the attributes that it holds. A flag has the value "true"."""
+
+    trigger: Span
+    arguments: list[Argument] = field(default_factory=list)
+    attributes: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
 class Sentence:
     words: list[str]
     offsets: list[tuple[int, int]] = field(default_factory=list)  # code points of the document; the end is excluded
@@ -31,6 +50,9 @@ class Sentence:
     ignored: list[bool] = field(default_factory=list)  # empty, or marks the words whose true label is not known
     soft: list[list[float]] = field(default_factory=list)  # empty, or a probability for each word and label
     occurrences: int = 0  # in an entry of a word list: how many occurrences of the whole phrase it stands for
+
+    # For a finder of arguments: in tagging the triggers alone, and in the training set the gold events.
+    events: list[Event] = field(default_factory=list)
 
     def ignores(self, word: int) -> bool:
         """Reports whether a word's true label is not known. No loss or count should then learn from it."""

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from evoke import state
 from evoke.components import Annotator, Component, Extractor, Setting
 from evoke.options import declared
-from evoke.sentences import Sentence, Span
+from evoke.sentences import Argument, Event, Sentence, Span
 
 C = TypeVar("C", bound=Component)
 
@@ -38,11 +38,27 @@ def sentence_of(message: Message) -> Sentence:
         position=message.position,
         before=list(message.before.words),
         after=list(message.after.words),
-        targets=[Span(t.start, t.end, t.type, t.score) for t in message.targets],
+        targets=[span_of(target) for target in message.targets],
         ignored=list(message.ignored),
         soft=[soft[start : start + labels] for start in range(0, len(soft), labels or 1)],
         occurrences=message.occurrences,
+        events=[event_of(event) for event in message.events],
     )
+
+
+def span_of(message: Message) -> Span:
+    return Span(message.start, message.end, message.type, message.score)
+
+
+def event_of(message: Message) -> Event:
+    arguments = [Argument(a.start, a.end, a.role, a.score) for a in message.arguments]
+    return Event(span_of(message.trigger), arguments, dict(message.attributes))
+
+
+def setting_of(message: Message, width: int, folder: Path | None = None) -> Setting:
+    roles = {name: list(some.values) for name, some in sorted(message.roles.items())}
+    attributes = {name: list(some.values) for name, some in sorted(message.attributes.items())}
+    return Setting(list(message.types), message.seed, message.device, width, folder, roles, attributes)
 
 
 def code_hash(plugin: type) -> str:
@@ -90,7 +106,7 @@ class Service(Generic[C]):
 
     def Fit(self, request: Message) -> None:
         width = sum(i.width for i in request.inputs if self.is_features(i))
-        setting = Setting(list(request.setting.types), request.setting.seed, request.setting.device, width)
+        setting = setting_of(request.setting, width)
         sentences = sentences_of(request.sentences)
         self.seed(setting.seed)
         self.component.study(sentences, setting)
@@ -107,8 +123,7 @@ class Service(Generic[C]):
     def Load(self, request: Message) -> None:
         self.saved = json.loads(Path(request.path, STATE_FILE).read_text())
         self.component.state = state.decode(self.saved.pop("state"))
-        types = list(request.setting.types)
-        self.begin(Setting(types, 0, request.setting.device, self.saved["width"], Path(request.path)), [])
+        self.begin(setting_of(request.setting, self.saved["width"], Path(request.path)), [])
 
     def is_features(self, block: Message) -> bool:
         """Reports whether a block, or an input that describes one, is among the component's features."""
@@ -184,4 +199,6 @@ def service_of(plugin: type[Component]) -> Service[Any]:
         return heads.DiscriminatorService(plugin)
     if issubclass(plugin, nn.SpanFinder):
         return heads.SpanFinderService(plugin)
+    if issubclass(plugin, nn.ArgumentFinder):
+        return heads.ArgumentService(plugin)
     raise TypeError("a plugin is a subclass of evoke.Annotator, evoke.Extractor, or a module of evoke.nn")

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import pandas
@@ -15,7 +16,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql.functions import pandas_udf  # type: ignore[attr-defined]  # its stubs lack it
 from pyspark.sql.types import StringType
 
-TRIGGERS = "array<struct<start: int, end: int, text: string, type: string, score: double>>"
+TRIGGER = "start: int, end: int, text: string, type: string, score: double"
+ARGUMENT = "start: int, end: int, text: string, role: string, score: double"
+TRIGGERS = f"array<struct<{TRIGGER}>>"
+EVENTS = f"array<struct<{TRIGGER}, arguments: array<struct<{ARGUMENT}>>, attributes: map<string, string>>>"
 
 Triggers = list[dict[str, Any]]
 
@@ -27,11 +31,15 @@ def with_triggers(
     output: str = "triggers",
     evoke: str = "evoke",
     device: str = "auto",
+    arguments: bool | None = None,
 ) -> DataFrame:
     """Returns the frame with a column of the triggers in each row's text. A null text gets null.
 
     model is the model's folder and evoke the binary, both as the executors see them.
     Offsets count code points from 0, and the end is excluded.
+
+    With arguments, each trigger also has its arguments and attributes. By default it has them if the model
+    finds any, which the driver reads in the model's folder.
     """
     column = frame["`" + text.replace("`", "``") + "`"]
     if not isinstance(kind := frame.select(column).schema[0].dataType, StringType):
@@ -39,17 +47,42 @@ def with_triggers(
     if output.lower() in (name.lower() for name in frame.columns):
         raise ValueError(f"the frame already has a column {output!r}; name another with output=")
     command = (evoke, "predict", "--format=jsonl", "--to=jsonl", f"--device={device}", "--", model)
+    if arguments is None:
+        arguments = finds_arguments(model)
+    shape = as_events if arguments else as_triggers if arguments is False else refusing_arguments
 
     def tag(batches: Iterator[pandas.Series]) -> Iterator[pandas.Series]:
         for texts in batches:
-            yield pandas.Series(
-                tag_texts(command, [each if isinstance(each, str) else None for each in texts]), dtype=object
-            )
+            tagged = tag_texts(command, [each if isinstance(each, str) else None for each in texts])
+            yield pandas.Series([row and [shape(trigger) for trigger in row] for row in tagged], dtype=object)
 
-    udf = pandas_udf(tag, TRIGGERS)
+    udf = pandas_udf(tag, EVENTS if arguments else TRIGGERS)
     return frame.withColumn(
         output, udf.asNondeterministic()(column)
     )  # so that the optimizer does not call it twice for a row
+
+
+def finds_arguments(model: str) -> bool | None:
+    """Returns None if the model is not where the driver can see it."""
+    try:
+        return "schema" in json.loads(Path(model, "manifest.json").read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def as_events(trigger: dict[str, Any]) -> dict[str, Any]:
+    attributes = {name: "true" if value is True else value for name, value in trigger.get("attributes", {}).items()}
+    return {"arguments": [], **trigger, "attributes": attributes}
+
+
+def as_triggers(trigger: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in trigger.items() if name not in ("arguments", "attributes")}
+
+
+def refusing_arguments(trigger: dict[str, Any]) -> dict[str, Any]:
+    if trigger != as_triggers(trigger):
+        raise ValueError("the model finds arguments, which the driver could not see; pass arguments=True or False")
+    return trigger
 
 
 class Tagger:
