@@ -1,6 +1,7 @@
 package roles
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 
@@ -14,27 +15,33 @@ type network struct {
 	hidden           int
 	word, trigger    learn.Linear // D to 2H
 	types, distances torch.Tensor // [types, 2H] and [2·farthest + 1, H]
-	reader           learn.Recurrent
+	layers           []layer
+	last             learn.Linear // a convolution
 	ofRoles          learn.Linear // 3H to a score for each role and part
+	byRole, byPart   torch.Tensor // the weights that a role's parts share, and those that all roles do
 	ofAttributes     learn.Linear // 5H to a score for each attribute and value
 }
 
 // rareStart is the first score for beginning an argument, which few words do.
 const rareStart = -4
 
-func (n *network) build(w *learn.Weights, shape learn.Shape, hidden, roles, attributeColumns int) {
+func (n *network) build(w *learn.Weights, shape learn.Shape, hidden, layers, roles, attributeColumns int) {
 	n.hidden = hidden
 	n.word = w.AddLinear("word", shape.Width, 2*hidden)
 	n.trigger = w.AddLinear("trigger", shape.Width, 2*hidden)
 	n.types = w.Add("types", learn.Plain, torch.Normal(0.3, shape.Types, 2*hidden))
 	n.distances = w.Add("distances", learn.Plain, torch.Normal(0.5, 2*farthest+1, hidden))
-	n.reader = learn.Recurrent{Cell: "lstm", Hidden: hidden, Layers: 1, Bidirectional: true}
-	n.reader.AddTo(w, "reader.", hidden)
+	for i := range layers {
+		n.layers = append(n.layers, addLayer(w, fmt.Sprint("layer.", i), hidden))
+	}
+	n.last = w.AddLinear("last", 3*hidden, hidden)
 
 	roles = max(roles, 1) // a layer needs an output, even if nothing reads it
 	n.ofRoles = w.AddLinear("roles", 3*hidden, roles*int(parts))
 	starts := slices.Repeat([]float32{begins: rareStart, continues: 0, ends: 0, alone: rareStart}, roles)
 	n.ofRoles.Bias = w.Replace("roles.bias", torch.FromFloats(starts, len(starts)))
+	n.byRole = w.Add("roles.by_role", learn.Decaying, torch.Zeros(roles, 1, 3*hidden))
+	n.byPart = w.Add("roles.by_part", learn.Decaying, torch.Zeros(1, int(parts), 3*hidden))
 	n.ofAttributes = w.AddLinear("attributes", 5*hidden, max(attributeColumns, 1))
 }
 
@@ -60,7 +67,7 @@ type reading struct {
 }
 
 func (n *network) read(features torch.Tensor, dropout float64) reading {
-	features = features.LayerNorm(torch.Tensor{}, torch.Tensor{}, 1e-5).Dropout(dropout)
+	features = normalised(features).Dropout(dropout)
 	halves := n.word.Apply(features).Split(1, n.hidden, n.hidden)
 	return reading{features, torch.Call("contiguous", halves[0]), torch.Call("contiguous", halves[1])}
 }
@@ -79,11 +86,23 @@ func (n *network) scores(words reading, sites []site, dropout float64) (ofRoles,
 
 	pairs := words.term.Rows(wordOf).Add(term.Rows(siteOf)).Add(n.distances.Rows(index(at.distances)))
 	pairs = torch.Call("addcmul", pairs, words.scale.Rows(wordOf), scale.Rows(siteOf)).GELU()
-	states := n.reader.Apply(pairs, at.lengths, dropout)
-	ofRoles = n.ofRoles.Apply(torch.Cat(1, states, pairs).Dropout(dropout))
+
+	together := layoutOf(at.lengths, pairs.Device(), dropout)
+	states := pairs
+	for _, l := range n.layers {
+		states = l.apply(states, together)
+	}
+	states = normalised(states)
+	states = torch.Cat(1, states, together.convolve(n.last, states))
+	ofRoles = torch.Cat(1, states, pairs).Dropout(dropout).Linear(n.roleWeights(), n.ofRoles.Bias)
 
 	around := torch.Cat(1, states.Rows(index(at.firstPairs)), states.Rows(index(at.lastPairs)), term.GELU())
 	return ofRoles, n.ofAttributes.Apply(around.Dropout(dropout))
+}
+
+// roleWeights adds the shared weights to each role's own, so that a rare role learns from the others where spans end.
+func (n *network) roleWeights() torch.Tensor {
+	return n.ofRoles.Weight.Add(n.byRole.Add(n.byPart).Reshape(-1, 3*n.hidden))
 }
 
 // indices say where the sites' pairs come from.

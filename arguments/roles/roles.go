@@ -1,7 +1,7 @@
 // Package roles finds the arguments and attributes of triggers in the features that found the triggers.
 //
-// It pairs each trigger with the words around it, reads each trigger's pairs with a small BiLSTM, and marks
-// the spans of each role with a CRF of its own. So the encoder runs once, however many triggers there are.
+// It pairs each trigger with the words around it, passes each trigger's pairs through a narrow transformer, and
+// marks the spans of each role with a CRF of its own. So the encoder runs once, however many triggers there are.
 package roles
 
 import (
@@ -20,7 +20,8 @@ var Plugin = learn.Arguments[roles]{
 }
 
 type roles struct {
-	Hidden    int     `toml:"hidden" default:"128" min:"2" max:"4096" help:"the width of a trigger's pairing with a word, and of each direction of the LSTM"`
+	Hidden    int     `toml:"hidden" default:"128" min:"4" max:"4096" help:"the width of a trigger's pairing with a word, rounded down to a multiple of 4"`
+	Layers    int     `toml:"layers" default:"1" min:"0" max:"24" help:"the layers of convolution and attention over a trigger's pairings"`
 	Dropout   float64 `toml:"dropout" default:"0.15" min:"0" max:"0.9" help:"dropout on the input of each layer"`
 	Threshold float64 `toml:"threshold" default:"0.4" min:"0.05" max:"0.99" help:"the probability above which an argument or an attribute is given"`
 	Weight    float64 `toml:"weight" default:"0.5" min:"0" help:"multiplies its loss, which shares the encoder with that of the triggers"`
@@ -67,7 +68,7 @@ func (r *roles) Build(w *learn.Weights, shape learn.Shape) {
 		}
 	}
 	r.attributes = attributesOf(shape.Schema)
-	r.build(w, shape, r.Hidden, len(r.names), r.attributes.columns())
+	r.build(w, shape, r.Hidden/heads*heads, r.Layers, len(r.names), r.attributes.columns())
 }
 
 // A site is an event with the words that are read for it.
