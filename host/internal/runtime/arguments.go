@@ -8,6 +8,9 @@ import (
 	"github.com/evoke-nlp/evoke/core/score"
 )
 
+// highestScore keeps rounding from turning an argument's score into certainty.
+const highestScore = 0.9999
+
 // Complete gives the triggers of a batch's sentences their arguments and attributes, if the pipeline finds any.
 // The triggers of each sentence stand beside their spans.
 func (p *Pipeline) Complete(
@@ -36,7 +39,7 @@ func (p *Pipeline) Complete(
 		for k, e := range events[i] {
 			t := e.Complete(triggers[i][k], s.Tokens)
 			for n, a := range t.Arguments {
-				t.Arguments[n].Score = RoundScore(a.Score)
+				t.Arguments[n].Score = min(RoundScore(a.Score), highestScore)
 			}
 			triggers[i][k] = t
 		}
