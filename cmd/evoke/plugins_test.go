@@ -81,7 +81,7 @@ func (s *shell) scaffolds(language, edit string) {
 	readme := s.blocks(filepath.Join(s.clone, "../my-roles/README.md"), "")
 	readme = strings.ReplaceAll(readme, "CORPUS", tiny.Path("events.jsonl"))
 	output = s.run("cd ../my-roles\n" + readme + "evoke explain model 'Troops attacked the town in Oslo.'")
-	s.want(output, `ok +no events`, `Target = "town"`)
+	s.want(output, `ok +no events`, `Target = "the town`)
 }
 
 func TestScaffoldsInGo(t *testing.T) {

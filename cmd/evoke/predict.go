@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -44,8 +45,7 @@ their text; otherwise the output is jsonl.`,
 				return out.with(cmd.Context(), func(emit func(core.Document) error) error {
 					if keepTriggers {
 						options.ToTag, options.Labelled = false, true
-						docs := asTheModelNames(model, corpus.Documents(cmd.Context(), options, paths...))
-						return model.TagArgumentsStream(cmd.Context(), docs, emit)
+						return complete(cmd.Context(), model, corpus.Documents(cmd.Context(), options, paths...), emit)
 					}
 					keep := least.on(cmd.Context(), model)
 					var given givenTriggers
@@ -68,15 +68,27 @@ their text; otherwise the output is jsonl.`,
 	return cmd
 }
 
-// asTheModelNames renames the documents' types as the model's were in training.
-func asTheModelNames(model *host.Model, docs iter.Seq2[core.Document, error]) iter.Seq2[core.Document, error] {
-	return func(yield func(core.Document, error) bool) {
+// complete finds the arguments of the documents' own triggers, whose types it renames as in training.
+func complete(
+	ctx context.Context, model *host.Model, docs iter.Seq2[core.Document, error], emit func(core.Document) error,
+) error {
+	renamed := func(yield func(core.Document, error) bool) {
 		for d, err := range docs {
 			if !yield(model.Gold(d)[0], err) {
 				return
 			}
 		}
 	}
+	known := model.Types()
+	return model.TagArgumentsStream(ctx, renamed, func(d core.Document) error {
+		for _, t := range d.Triggers {
+			if at, isKnown := slices.BinarySearch(known, t.Type); !isKnown {
+				core.Say(ctx, "the model does not know the type %.60q, so its triggers get no arguments", t.Type)
+				known = slices.Insert(known, at, t.Type) // to say so once
+			}
+		}
+		return emit(d)
+	})
 }
 
 // givenTriggers holds the triggers that the input had, while their documents are being tagged.

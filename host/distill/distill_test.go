@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/examples/news"
 	"github.com/evoke-nlp/evoke/host"
+	"github.com/evoke-nlp/evoke/internal/tiny"
 	"github.com/evoke-nlp/evoke/plugins"
 )
 
@@ -121,5 +123,22 @@ func TestPerturbedCopiesKeepTheirTokensAndChangeSome(t *testing.T) {
 	}
 	if changed < words/20 || changed > words/4 {
 		t.Errorf("%d of %d words are changed", changed, words)
+	}
+}
+
+func TestATeacherGivesTheRawTextArguments(t *testing.T) {
+	docs, err := corpus.Read(t.Context(), corpus.Options{}, tiny.Path("events.jsonl"))
+	check(t, err)
+	small := []string{"dmbert.model=" + tiny.Path("bert"), "roles.hidden=32", "types.Die=Death"}
+	teacher := trained(t, jobOf(t, docs, nil, "events", append(small, "training.dev_share=0")...))
+
+	const text = "Troops attacked the town in Oslo. No one died in Lima."
+	labels := newSoftLabels([]core.Document{{Text: text}}, docs, core.Renaming{"Die": "Death"})
+	raw := []core.Document{{Text: text, Triggers: []core.Trigger{{Start: 41, End: 45, Type: "Die", Score: 0.9}}}}
+	raw, err = labels.withArguments(t.Context(), testHost, teacher, raw)
+	check(t, err)
+	died := raw[0].Triggers[0]
+	if died.Type != "Die" || died.Score != 0.9 || len(died.Arguments) != 1 || died.Arguments[0].Text != "Lima" {
+		t.Errorf("got %+v", died)
 	}
 }

@@ -134,7 +134,7 @@ class Test(unittest.TestCase):
     def test_a_model_of_whole_events_gives_arguments_and_attributes(self) -> None:
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         data = ROOT / "internal/tiny/data"
-        settings = [f"--set=dmbert.model={data / 'bert'}", "--set=training.dev_share=0"]
+        settings = [f"--set=dmbert.model={data / 'bert'}", "--set=training.dev_share=0", "--set=roles.hidden=32"]
         command = [EVOKE, "train", "events", "--train", str(data / "events.jsonl"), "--out", str(folder / "model")]
         subprocess.run(command + settings, check=True, capture_output=True)
         os.environ |= {"PYSPARK_PYTHON": sys.executable, "PYTHONPATH": str(ROOT / "sdk/python")}
