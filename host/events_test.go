@@ -78,8 +78,9 @@ func TestArgumentsTrainBesideADiscriminatorThatTakesNoSteps(t *testing.T) {
 	docs := eventCorpus(t)
 	for name, triggers := range map[string]string{
 		"memorize": "extractor = [" + encoder + "]\ndiscriminator = {plugin = 'memorize'}",
-		"crf":      "extractor = [" + encoder + ", {plugin = 'lexical'}]\ndiscriminator = {plugin = 'crf', input = ['lexical']}",
-		"svm":      "extractor = [" + encoder + "]\ndiscriminator = {plugin = 'svm'}",
+		"crf": "extractor = [" + encoder + ", {plugin = 'lexical'}]\n" +
+			"discriminator = {plugin = 'crf', input = ['lexical']}",
+		"svm": "extractor = [" + encoder + "]\ndiscriminator = {plugin = 'svm'}",
 	} {
 		alone := must(modelFrom(t, triggers, docs).Evaluate(t.Context(), docs...))(t)
 		m := modelFrom(t, triggers+"\narguments = {plugin = 'roles', hidden = 16}", docs, "training.batch_size=8")
@@ -101,7 +102,8 @@ func TestPipelinesAndCorporaThatGiveNoArgumentsAreRefused(t *testing.T) {
 	_, err = h.Pipeline(t.Context(), "crf", "arguments.plugin=roles")
 	wantError(t, err, `"roles" reads dense features; add an [[extractor]]`)
 	_, err = h.Pipeline(t.Context(), "s2jdn", "arguments.plugin=crf")
-	wantError(t, err, `"crf" is among the discriminators, not the finders of arguments`, "valid finders of arguments: roles")
+	wantError(t, err, `"crf" is among the discriminators, not the finders of arguments`,
+		"valid finders of arguments: roles")
 	_, err = pipelineOf(t, "[discriminator]\nplugin = 'memorize'\n[arguments]")
 	wantError(t, err, `p.toml:3:1: arguments: it needs a plugin`)
 	if p := must(h.Pipeline(t.Context(), "events", "arguments.plugin="))(t); p.Arguments != nil {

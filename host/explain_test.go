@@ -147,7 +147,8 @@ func TestATriggerIsExplainedWholeWithTheScoreThatTagGives(t *testing.T) {
 				t.Errorf("%s: %q has no rival", name, e.Text)
 			}
 			label := e.Leading[0]
-			if !reflect.DeepEqual(*e.Trigger, tagged[0]) || label.Score != tagged[0].Score || label.RawScore <= label.Score {
+			if !reflect.DeepEqual(*e.Trigger, tagged[0]) || label.Score != tagged[0].Score ||
+				label.RawScore <= label.Score {
 				t.Errorf("%s: %q has %+v and %+v, but Tag gives %+v", name, e.Text, e.Trigger, label, tagged[0])
 			}
 		}

@@ -66,7 +66,8 @@ func (h *Host) load(ctx context.Context, dir string, m *store.Manifest) (*Model,
 	if err != nil {
 		return nil, err
 	}
-	running, err := h.start(ctx, m.Pipeline, runtime.Setup{Types: m.Types, Schema: m.Schema, Conventions: m.Conventions})
+	setup := runtime.Setup{Types: m.Types, Schema: m.Schema, Conventions: m.Conventions}
+	running, err := h.start(ctx, m.Pipeline, setup)
 	if err != nil {
 		return nil, err
 	}

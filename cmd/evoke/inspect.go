@@ -104,7 +104,8 @@ func addEventCounts(r *inspect.Report, row func(name string, cell func(s *inspec
 		row("that are a trigger", func(s *inspect.Summary) any { return s.AreEvents })
 		row("ceiling on their F1", func(s *inspect.Summary) any { return percent(s.ArgumentCeiling) })
 	}
-	for _, v := range slices.SortedFunc(maps.Keys(values), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+	byName := func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }
+	for _, v := range slices.SortedFunc(maps.Keys(values), byName) {
 		name := strings.TrimSuffix("attribute "+v[0]+" = "+v[1], " = "+core.True)
 		row(name, func(s *inspect.Summary) any { return s.Attributes[v[0]][v[1]] })
 	}

@@ -61,7 +61,7 @@ func (r *scoring) result(ctx context.Context, gold, predicted []core.Document, s
 	errs := score.Errors(gold, predicted)
 	result := scoreResult{Scores: scoresOf(gold, predicted, schema), Confusions: score.Confusions(errs)}
 	if !schema.IsZero() && result.IsEmpty() && !r.byWord {
-		core.Say(ctx, "only triggers are scored, since the gold has no arguments or attributes to set against the system's")
+		core.Say(ctx, "only triggers are scored, since the gold lacks the system's arguments or attributes")
 	}
 	if r.errors {
 		result.Errors = errs

@@ -120,12 +120,12 @@ func TestAnArgumentThatCannotBeReadIsAnErrorIfArgumentsAreNeeded(t *testing.T) {
 
 func TestFaultsInEvokesOwnArgumentsNameTheLine(t *testing.T) {
 	for fields, want := range map[string]string{
-		`"arguments": [{"start": 0, "end": 3}]`:                                 `argument 1 of trigger 1 needs a "role"`,
-		`"arguments": ["men"]`:                                                  "if the field is your own, rename it",
-		`"arguments": [{"start": 0, "end": 99, "role": "Victim"}]`:              "select nothing",
-		`"arguments": [{"start": 0, "end": 3, "text": "men", "role": "Agent"}]`: `select "Two", not "men"`,
-		`"attributes": ["negated"]`:                                             `such as {"negated": true}`,
-		`"attributes": {"negated": {}}`:                                         `such as {"negated": true}`,
+		`"arguments": [{"start": 0, "end": 3}]`:                             `argument 1 of trigger 1 needs a "role"`,
+		`"arguments": ["men"]`:                                              "if the field is your own, rename it",
+		`"arguments": [{"start": 0, "end": 99, "role": "Victim"}]`:          "select nothing",
+		`"arguments": [{"start": 0, "end": 3, "text": "men", "role": "A"}]`: `select "Two", not "men"`,
+		`"attributes": ["negated"]`:                                         `such as {"negated": true}`,
+		`"attributes": {"negated": {}}`:                                     `such as {"negated": true}`,
 	} {
 		line := fmt.Sprintf(`{"text": %q, "triggers": [{"start": 8, "end": 12, "type": "Die", %s}]}`, deaths, fields)
 		_, err := Read(t.Context(), Options{}, filepath.Join(folder(t, "a.jsonl", "\n"+line), "a.jsonl"))

@@ -67,7 +67,8 @@ func TestAnAttributeNeedsItsTriggerAndItsValue(t *testing.T) {
 
 func TestArgumentsFollowTheirTextIntoAnotherSpacing(t *testing.T) {
 	gold := []core.Document{{Text: "Two men died."}}
-	died := core.Trigger{Start: 11, End: 15, Type: "Die", Arguments: []core.Argument{{Start: 1, End: 9, Role: "Victim"}}}
+	victim := core.Argument{Start: 1, End: 9, Role: "Victim"}
+	died := core.Trigger{Start: 11, End: 15, Type: "Die", Arguments: []core.Argument{victim}}
 	predicted := []core.Document{{Text: " Two  men\n died .", Triggers: []core.Trigger{died}}}
 	aligned, err := Align(t.Context(), gold, predicted)
 	if err != nil {

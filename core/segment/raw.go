@@ -60,7 +60,9 @@ func rewrite(d core.Document, cutsHyphens bool) core.Document {
 	d.Text = kept.String()
 	d.Triggers = slices.Clone(d.Triggers)
 	for i, t := range d.Triggers {
-		d.Triggers[i] = t.Moved(func(s core.Span) core.Span { return core.Span{Start: moved(s.Start), End: moved(s.End)} })
+		d.Triggers[i] = t.Moved(func(s core.Span) core.Span {
+			return core.Span{Start: moved(s.Start), End: moved(s.End)}
+		})
 	}
 	d.Tidy()
 	return d

@@ -71,7 +71,8 @@ func blocks(d core.Document, sentences []core.Sentence, size int) []core.Documen
 	return units
 }
 
-// earliestFrom returns, for each trigger, the first offset of its event and of all later ones. Last comes the text's end.
+// earliestFrom returns, for each trigger, the first offset of its event and of all later ones.
+// Last comes the text's end.
 func earliestFrom(triggers []core.Trigger, length int) []int {
 	earliest := append(make([]int, len(triggers)), length)
 	for i, t := range slices.Backward(triggers) {

@@ -50,7 +50,7 @@ func Run(ctx context.Context, h *host.Host, job Job) ([]Measure, error) {
 		m, err := measure(ctx, h, teacher, job.Dev, func(model *host.Model) error {
 			core.Say(ctx, "%s labels %d document(s)", teacher, len(raw))
 			if !model.Schema().IsZero() && job.Pipeline.Arguments == nil {
-				core.Say(ctx, "the student will find only triggers; for arguments too, add --set arguments.plugin=roles")
+				core.Say(ctx, "the student will find only triggers; for arguments, add --set arguments.plugin=roles")
 			}
 			return labels.add(ctx, model)
 		})

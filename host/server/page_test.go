@@ -296,7 +296,8 @@ func TestPageLightsParticipantsAndListsEvents(t *testing.T) {
 	r.want("/v1/model", "", 200, `"attributes":{"negated":["true"]}`)
 
 	page := r.open()
-	page.tag("Two soldiers died in Lima. Troops never attacked a convoy." + strings.Repeat(" No one died in Oslo.", 150))
+	rest := strings.Repeat(" No one died in Oslo.", 150)
+	page.tag("Two soldiers died in Lima. Troops never attacked a convoy." + rest)
 	page.Want(texts("#events tbody tr:nth-child(2) bdi"), "attacked|Attack|negated|Attacker|Troops|Target|a convoy")
 	page.explain("attacked", "attacked")
 	page.Want(texts(".participant"), "Troops|a|convoy")

@@ -78,7 +78,8 @@ func (in *Source) takeTrigger(trigger scan.Record, number int) (mark, error) {
 	for i, item := range arguments.Array() {
 		a, valid := takeSpan(trigger.Object(item), "start", "end", "role")
 		if !valid {
-			return m, trigger.Faultf(`argument %d of trigger %d needs a "role", %s%s`, i+1, number, spanFields, orRename)
+			return m, trigger.Faultf(`argument %d of trigger %d needs a "role", %s%s`,
+				i+1, number, spanFields, orRename)
 		}
 		m.arguments = append(m.arguments, a)
 	}

@@ -150,7 +150,8 @@ func (f *webAnnoFile) resolveLinks() error {
 			f.triggers[at].Arguments = append(f.triggers[at].Arguments, argument)
 			continue
 		}
-		err := f.badArgument(link.line, "a link joins %s and %s, which are not both spans", link.from.token, link.to.token)
+		err := f.badArgument(link.line, "a link joins %s and %s, which are not both spans",
+			link.from.token, link.to.token)
 		if err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func (p *Pipeline) TagArguments(ctx context.Context, docs []core.Document) ([]co
 		}
 		d.Tidy()
 	}
-	tagged, err := p.tagWith(ctx, docs, func(ctx context.Context, batch *core.Batch, f Features) ([][]core.Trigger, error) {
+	complete := func(ctx context.Context, batch *core.Batch, f Features) ([][]core.Trigger, error) {
 		spans := make([][]core.TokenSpan, len(batch.Sentences))
 		triggers := make([][]core.Trigger, len(batch.Sentences))
 		for i := range batch.Sentences {
@@ -74,7 +74,8 @@ func (p *Pipeline) TagArguments(ctx context.Context, docs []core.Document) ([]co
 			}
 		}
 		return triggers, p.Complete(ctx, batch, f, spans, triggers)
-	})
+	}
+	tagged, err := p.tagWith(ctx, docs, complete)
 	for i := range tagged { // this keeps the triggers that no sentence has, or whose type is unknown
 		tagged[i].Triggers = append(tagged[i].Triggers, given[i].Triggers...)
 		tagged[i].Unlabelled = given[i].Unlabelled
