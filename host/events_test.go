@@ -95,7 +95,7 @@ func TestArgumentsTrainBesideADiscriminatorThatTakesNoSteps(t *testing.T) {
 	}
 }
 
-func TestPipelinesAndCorporaThatGiveNoArgumentsAreRefused(t *testing.T) {
+func TestTheStageForArgumentsIsCheckedAndCanBeAddedAndRemoved(t *testing.T) {
 	h := inProcess()
 	_, err := h.Train(t.Context(), presetJob(t, h, "events"))
 	wantError(t, err, "no training trigger has an argument or an attribute")
@@ -106,6 +106,10 @@ func TestPipelinesAndCorporaThatGiveNoArgumentsAreRefused(t *testing.T) {
 		"valid finders of arguments: roles")
 	_, err = pipelineOf(t, "[discriminator]\nplugin = 'memorize'\n[arguments]")
 	wantError(t, err, `p.toml:3:1: arguments: it needs a plugin`)
+	added := must(h.Pipeline(t.Context(), "s2jdn", "arguments.plugin=roles", "roles.layers=2"))(t)
+	if added.Arguments.Options["layers"] != 2 {
+		t.Errorf("the stage that was added is %+v", added.Arguments)
+	}
 	if p := must(h.Pipeline(t.Context(), "events", "arguments.plugin="))(t); p.Arguments != nil {
 		t.Errorf("the stage is still there: %+v", p.Arguments)
 	}

@@ -34,7 +34,7 @@ func Parse(source Source, changes []Change, plugins Plugins) (*Pipeline, error) 
 	if err != nil {
 		return nil, err
 	}
-	c.applyChanges(file.fixed(), file.components(), changes)
+	c.applyChanges(file.fixed(), append(file.components(), file.arguments), changes) // a change may add that one
 
 	p := &Pipeline{Types: c.renaming(file.types), Approximation: file.approximation}
 	for _, t := range file.annotators {
