@@ -107,7 +107,7 @@ func TestTheStageForArgumentsIsCheckedAndCanBeAddedAndRemoved(t *testing.T) {
 	_, err = pipelineOf(t, "[discriminator]\nplugin = 'memorize'\n[arguments]")
 	wantError(t, err, `p.toml:3:1: arguments: it needs a plugin`)
 	added := must(h.Pipeline(t.Context(), "s2jdn", "arguments.plugin=roles", "roles.layers=2"))(t)
-	if added.Arguments.Options["layers"] != 2 {
+	if added.Arguments.Options["layers"] != int64(2) {
 		t.Errorf("the stage that was added is %+v", added.Arguments)
 	}
 	if p := must(h.Pipeline(t.Context(), "events", "arguments.plugin="))(t); p.Arguments != nil {
