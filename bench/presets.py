@@ -12,11 +12,16 @@ from csv import writer
 from pathlib import Path
 from typing import NamedTuple
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.transforms import Bbox
 from measure import binary, measure, output
 
 LEAST_SECONDS = 2
+# Where a point's name may stand: its offset, and its alignment across and up.
+SIDES = [((6, 0), "left", "center"), ((-6, 0), "right", "center"), ((0, 5), "center", "bottom")]
+SIDES.append(((0, -5), "center", "top"))
 
 
 class Point(NamedTuple):
@@ -39,18 +44,33 @@ def speed(evoke: str, model: str, documents: list[str], text: Path) -> int:
         copies *= 4
 
 
+def label(axes: Axes, points: list[Point]) -> None:
+    """Puts each name on the first side of its point where it covers no point and no other name."""
+    axes.figure.figure.draw_without_rendering()
+    centres = axes.transData.transform([(p.words_per_second, p.f1) for p in points])
+    taken = [Bbox([centre, centre]).padded(3) for centre in centres]
+    for p in points:
+        for offset, across, up in SIDES:
+            place = p.words_per_second, p.f1
+            name = axes.annotate(p.model, place, offset, textcoords="offset points", ha=across, va=up, fontsize=9)
+            box = name.get_window_extent()
+            if not box.count_overlaps(taken) or offset == SIDES[-1][0]:
+                taken.append(box)
+                break
+            name.remove()
+
+
 def plot(points: list[Point], path: str) -> None:
-    figure = Figure(figsize=(7.2, 4.2), layout="constrained")
+    figure = Figure(figsize=(7.2, 4.6), layout="constrained")
     axes = figure.subplots()
     axes.scatter([p.words_per_second for p in points], [p.f1 for p in points])
-    for p in points:
-        axes.annotate(p.model, (p.words_per_second, p.f1), (5, 3), textcoords="offset points", fontsize=9)
     axes.set(xscale="log", xlabel="words a second", ylabel="classification F1")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.margins(x=0.13, y=0.1)
+    axes.margins(x=0.16, y=0.1)
     axes.grid(alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)
+    label(axes, points)
     figure.savefig(path, dpi=150)
 
 
