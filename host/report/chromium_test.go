@@ -135,7 +135,7 @@ func TestBackShowsTheSameRowsUnderTheSystemsNames(t *testing.T) {
 	other := filepath.Join(t.TempDir(), "other.html")
 	check(t, os.WriteFile(other, []byte(`<button onclick="history.back()">Back</button>`), 0o666))
 	page.Do(chromedp.Navigate("file://"+other), chromedp.Click(chromedp.CSS("button")))
-	page.Do(chromedp.WaitVisible(chromedp.CSS(".disagreements mark")))
+	page.AwaitElement(".disagreements mark")
 	page.Want(`performance.getEntriesByType("navigation")[0].type`, "back_forward")
 	page.Want(headers, "Sentence|Gold|memorize|<b>gold")
 	page.Want(rows, "He sank <img src=x> n23 test.jsonl<i>23|"+formula+"|(none)|"+formula)

@@ -5,6 +5,7 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -61,6 +62,19 @@ func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 	if err := chromedp.Do(p.ctx, actions...); err != nil {
 		p.t.Fatal(err)
 	}
+}
+
+// AwaitElement waits until the page has an element. Unlike chromedp's waits, it outlasts a navigation.
+func (p *Page) AwaitElement(selector string) {
+	p.t.Helper()
+	present := chromedp.Evaluate[bool](fmt.Sprintf("document.querySelector(%q) !== null", selector))
+	for p.ctx.Err() == nil {
+		if found, _ := chromedp.Run(p.ctx, present); found { // it fails between two pages
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	p.t.Fatalf("the page never had %s", selector)
 }
 
 // Want checks the value of a script, as a string.

@@ -27,7 +27,7 @@ class StateTest(unittest.TestCase):
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
-        setting = SimpleNamespace(types=["Die"], seed=1, device="cpu")
+        setting = SimpleNamespace(types=["Die"], roles={}, attributes={}, seed=1, device="cpu")
         self.request = SimpleNamespace(setting=setting, inputs=[], sentences=[], path=folder.name)
 
     def loaded_state(self) -> object:
