@@ -130,12 +130,13 @@ func TestBackShowsTheSameRowsUnderTheSystemsNames(t *testing.T) {
 		chromedp.SendKeys(chromedp.CSS("select[name=b]"), "<"),
 		chromedp.SendKeys(chromedp.CSS("input[name=text]"), "<i>23"), // a document's id
 		chromedp.Click(chromedp.CSS(`a[href="#method"]`)))
+	page.Await(`location.hash === "#method" && history.state !== null`) // the filters are saved a moment later
 	// An unload handler keeps the page out of the back-forward cache, so Back has to draw it again.
 	page.Want(`addEventListener("unload", () => {})`, "undefined")
 	other := filepath.Join(t.TempDir(), "other.html")
 	check(t, os.WriteFile(other, []byte(`<button onclick="history.back()">Back</button>`), 0o666))
 	page.Do(chromedp.Navigate("file://"+other), chromedp.Click(chromedp.CSS("button")))
-	page.AwaitElement(".disagreements mark")
+	page.Await(`document.querySelector(".disagreements") !== null && document.readyState === "complete"`)
 	page.Want(`performance.getEntriesByType("navigation")[0].type`, "back_forward")
 	page.Want(headers, "Sentence|Gold|memorize|<b>gold")
 	page.Want(rows, "He sank <img src=x> n23 test.jsonl<i>23|"+formula+"|(none)|"+formula)

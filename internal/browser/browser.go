@@ -5,7 +5,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -64,17 +63,16 @@ func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-// AwaitElement waits until the page has an element. Unlike chromedp's waits, it outlasts a navigation.
-func (p *Page) AwaitElement(selector string) {
+// Await waits until a script is true, across any navigation.
+func (p *Page) Await(script string) {
 	p.t.Helper()
-	present := chromedp.Evaluate[bool](fmt.Sprintf("document.querySelector(%q) !== null", selector))
 	for p.ctx.Err() == nil {
-		if found, _ := chromedp.Run(p.ctx, present); found { // it fails between two pages
+		if holds, _ := chromedp.Run(p.ctx, chromedp.Evaluate[bool](script)); holds { // it fails between two pages
 			return
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
-	p.t.Fatalf("the page never had %s", selector)
+	p.t.Fatalf("this never came true: %s", script)
 }
 
 // Want checks the value of a script, as a string.
