@@ -47,6 +47,8 @@ type Split struct {
 	// Dev may be nil. Test is cut into [segment.Units], which the bootstrap draws from.
 	Train, Dev, Test []core.Document
 	Checksums        Checksums
+
+	eventsDigest string // computed when a run first needs it
 }
 
 // Checksums are SHA-256 sums of the texts, words and triggers of a split.

@@ -44,6 +44,9 @@ func (s StoredEvents) In(test []core.Document) []core.Document {
 }
 
 // eventsChecksum is of the arguments and attributes, which a split's other [Checksums] leave out.
-func eventsChecksum(s *Split) string {
-	return digest(storeEvents(s.Train), storeEvents(s.Dev), storeEvents(s.Test))
+func (s *Split) eventsChecksum() string {
+	if s.eventsDigest == "" {
+		s.eventsDigest = digest(storeEvents(s.Train), storeEvents(s.Dev), storeEvents(s.Test))
+	}
+	return s.eventsDigest
 }

@@ -238,7 +238,7 @@ func (p *planner) addRuns(c *corpusTable, d *Dataset, t *pipelineTable, s Settin
 			}
 			spec.Data = split.Checksums
 			if s.Pipeline.Arguments != nil {
-				spec.Data.Events = eventsChecksum(split)
+				spec.Data.Events = split.eventsChecksum()
 			}
 			spec.Seed = seed
 			spec.HoldOut = needsDev && !s.Pipeline.Learns()
