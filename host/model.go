@@ -152,7 +152,7 @@ func (m *Model) Evaluate(ctx context.Context, gold ...core.Document) (*score.Sco
 	if err != nil {
 		return nil, err
 	}
-	return m.running.Score(m.Gold(gold...), tagged), nil
+	return score.System(m.Gold(gold...), tagged, m.Schema()), nil
 }
 
 // These are the question and the answer of [Model.Explain]. docs/explain.md describes their fields.

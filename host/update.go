@@ -97,7 +97,7 @@ func (m *Model) update(ctx context.Context, sentences []core.Sentence, dev []cor
 			return nil, err
 		}
 		gold := m.Gold(dev...)
-		result.After = m.running.Score(gold, tagged)
+		result.After = score.System(gold, tagged, m.Schema())
 		record.Calibration = cmp.Or(score.Calibrate(gold, tagged), record.Calibration)
 	}
 	record.Dev = result.After

@@ -108,7 +108,7 @@ func (e *evaluation) run(ctx context.Context, model *host.Model, gold []core.Doc
 	if err != nil {
 		return err
 	}
-	raw := scoresOf(e.counted(rawGold), e.counted(rawTagged), model.Schema())
+	raw := score.System(e.counted(rawGold), e.counted(rawTagged), model.Schema())
 	sameTriggers := raw.Identification == result.Identification && raw.Classification == result.Classification
 	if !sameTriggers || raw.Headline() != result.Headline() {
 		result.RawText = raw

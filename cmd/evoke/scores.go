@@ -45,13 +45,6 @@ func (r *scoring) counted(docs []core.Document) []core.Document {
 	return docs
 }
 
-// scoresOf scores a system that has the roles and attributes of a schema.
-func scoresOf(gold, predicted []core.Document, schema core.Schema) *score.Scores {
-	scores := score.Documents(gold, predicted)
-	scores.Events = score.EventsOf(gold, predicted).Within(schema)
-	return scores
-}
-
 func (r *scoring) result(ctx context.Context, gold, predicted []core.Document, schema core.Schema) scoreResult {
 	if len(core.TypesOf(gold)) == 0 {
 		core.Say(ctx, "the gold documents have no triggers; see how they are read with: evoke convert PATH --to text")
@@ -59,7 +52,7 @@ func (r *scoring) result(ctx context.Context, gold, predicted []core.Document, s
 	gold = r.counted(gold)
 	predicted = r.counted(predicted)
 	errs := score.Errors(gold, predicted)
-	result := scoreResult{Scores: scoresOf(gold, predicted, schema), Confusions: score.Confusions(errs)}
+	result := scoreResult{Scores: score.System(gold, predicted, schema), Confusions: score.Confusions(errs)}
 	if !schema.IsZero() && result.IsEmpty() && !r.byWord {
 		core.Say(ctx, "only triggers are scored, since the gold lacks the system's arguments or attributes")
 	}

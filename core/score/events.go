@@ -99,6 +99,14 @@ func EventsOf(gold, predicted []core.Document) (e Events) {
 	return e
 }
 
+// System is like [Documents], for a system with a schema. It also scores the arguments
+// and attributes, as far as the system finds them and the gold has them.
+func System(gold, predicted []core.Document, schema core.Schema) *Scores {
+	scores := Documents(gold, predicted)
+	scores.Events = EventsOf(gold, predicted).Within(schema)
+	return scores
+}
+
 // AllAttributes returns the counts of all attributes together.
 func (e Events) AllAttributes() (all Counts) {
 	for _, c := range e.Attributes {

@@ -55,7 +55,7 @@ type Scores struct {
 	Classification Counts `json:"classification"`
 	// Types splits Classification by type.
 	Types map[string]Counts `json:"types"`
-	// Events is empty unless the caller sets it, for a system that gives arguments or attributes.
+	// Events is empty unless the scores are from [System].
 	Events
 }
 

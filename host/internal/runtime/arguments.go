@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/core/score"
 )
 
 // highestScore keeps rounding from turning an argument's score into certainty.
@@ -82,12 +81,4 @@ func (p *Pipeline) TagArguments(ctx context.Context, docs []core.Document) ([]co
 		tagged[i].Tidy()
 	}
 	return tagged, err
-}
-
-// Score scores documents that the pipeline has tagged. That includes their
-// arguments and attributes, as far as the pipeline finds them and the gold has them.
-func (p *Pipeline) Score(gold, tagged []core.Document) *score.Scores {
-	scores := score.Documents(gold, tagged)
-	scores.Events = score.EventsOf(gold, tagged).Within(p.Schema)
-	return scores
 }

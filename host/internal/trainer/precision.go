@@ -81,6 +81,6 @@ func (r *Run) try(ctx context.Context, precision string) (t trial, err error) {
 	if t.tagged, err = loaded.Tag(ctx, r.Data.dev); err != nil {
 		return t, err
 	}
-	t.scores = loaded.Score(r.Data.dev, t.tagged)
+	t.scores = score.System(r.Data.dev, t.tagged, r.Data.Schema)
 	return t, nil
 }

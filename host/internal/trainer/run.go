@@ -203,7 +203,7 @@ func (r *Run) scoreDev(ctx context.Context) ([]core.Document, *score.Scores, err
 	if err != nil {
 		return nil, nil, err
 	}
-	return tagged, r.Pipeline.Score(r.Data.dev, tagged), nil
+	return tagged, score.System(r.Data.dev, tagged, r.Data.Schema), nil
 }
 
 // keep saves the pipeline as it is now as the best so far.
