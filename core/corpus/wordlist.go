@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// listedCount is how many occurrences a row of a word list stands for, unless it says.
-	listedCount = 4
+	// ListedCount is how many occurrences a row of a word list stands for, unless it says.
+	ListedCount = 4
+	// NoEvent is the type of a listed word that is no trigger.
+	NoEvent = "O"
 	// mostListed bounds the counts of a list together.
 	mostListed = 2_000_000
 )
@@ -50,13 +52,13 @@ func WordList(path string) (list []ListedWord, err error) {
 		}
 		d := core.Document{Text: cell("word")}
 		words := slices.Concat(segment.Words(d)...)
-		count, err := strconv.ParseFloat(cmp.Or(cell("count"), strconv.Itoa(listedCount)), 64)
+		count, err := strconv.ParseFloat(cmp.Or(cell("count"), strconv.Itoa(ListedCount)), 64)
 		switch {
 		case len(words) == 0 || cell("type") == "":
 			return file.Faultf(line, "want a word and its type, or O for no event, parted by %q", t.Separator)
 		case err != nil || count != math.Trunc(count) || count < 1 || float64(total)+count > mostListed:
 			return file.Faultf(line, "a count is a whole number from 1, and all together are at most %d", mostListed)
-		case cell("type") != "O":
+		case cell("type") != NoEvent:
 			d.Triggers = []core.Trigger{{End: utf8.RuneCountInString(d.Text), Text: d.Text, Type: cell("type")}}
 		}
 		d.Words = [][]core.Span{words}
