@@ -39,6 +39,8 @@ type Setting struct {
 	Schema Schema
 	// Seed is the source of all randomness in fitting, such as the first weights.
 	Seed uint64
+	// Loading says that the first weights will be replaced by saved ones, and so need not be drawn.
+	Loading bool
 	// Device is "auto", "cpu", "cuda" or "cuda:N".
 	Device string
 }

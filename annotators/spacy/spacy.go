@@ -6,7 +6,9 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -45,6 +47,8 @@ func (program) Command(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		interpreter = interpreterIn(dir)
+	} else if _, err := exec.LookPath(interpreter); err != nil {
+		return nil, fmt.Errorf("the Python that EVOKE_SPACY_PYTHON names cannot be run (%w); correct or unset it", err)
 	}
 	return python.Command(ctx, interpreter, source)
 }

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 )
@@ -35,7 +37,7 @@ func (c *child) Start(context.Context) (err error) {
 	c.cmd.Stderr = outs[1]
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := c.cmd.Start(); err != nil {
-		return err
+		return whyNotStarted(c.cmd.Path, err)
 	}
 	c.pid.Store(int64(c.cmd.Process.Pid))
 	go func() {
@@ -44,6 +46,21 @@ func (c *child) Start(context.Context) (err error) {
 		close(c.exited)
 	}()
 	return nil
+}
+
+// whyNotStarted names the interpreter of a script that is there, when the system says that it is not.
+func whyNotStarted(path string, err error) error {
+	f, openErr := os.Open(path)
+	if openErr != nil {
+		return err
+	}
+	defer f.Close()
+	line, _, _ := bufio.NewReader(f).ReadLine() // an empty file has no interpreter either
+	if interpreter, isScript := strings.CutPrefix(string(line), "#!"); isScript && errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("%s needs the interpreter %.200q, which is not there; "+
+			"if its Python environment was moved or deleted, install the plugin again", path, interpreter)
+	}
+	return err
 }
 
 func (c *child) hasExited() bool {

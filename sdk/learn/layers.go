@@ -19,7 +19,7 @@ func InTraining(batch *core.Batch, dropout float64) float64 {
 // uniform starts a weight as PyTorch does: within 1/√width of zero.
 func uniform(width int, shape ...int) torch.Tensor {
 	bound := 1 / math.Sqrt(float64(width))
-	return torch.Call("uniform_", torch.Zeros(shape...), -bound, bound)
+	return torch.Uniform(bound, shape...)
 }
 
 // A Linear is a layer like torch.nn.Linear.

@@ -83,6 +83,10 @@ func (w *Weights) Begin(ctx context.Context, setting core.Setting, build func())
 	w.seed = setting.Seed
 	return torch.Do(func() {
 		torch.UseAllThreads(true)
+		if setting.Loading {
+			torch.WithoutRandomness(build)
+			return
+		}
 		torch.Seed(w.seed, w.Device)
 		build()
 	})

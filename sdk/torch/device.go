@@ -1,6 +1,7 @@
 package torch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,9 +34,9 @@ func (i Info) chooseDevice(choice string, try func(Device) error) (Device, error
 	}
 	n, _ := strconv.Atoi(strings.TrimPrefix(choice, "cuda:")) // 0 unless given
 	if n >= i.GPUs {
-		advice := "use --device cpu, or name a CUDA build in EVOKE_LIBTORCH"
-		if i.whyNoGPU != "" {
-			advice = i.whyNoGPU
+		advice := cmp.Or(i.whyNoGPU, "this machine shows neither an NVIDIA GPU nor its driver; use --device cpu")
+		if i.GPUs > 0 {
+			advice = "GPUs are numbered from 0"
 		}
 		return "", fmt.Errorf("there is no device %s (%s); %s", choice, i, advice)
 	}

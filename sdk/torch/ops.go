@@ -3,9 +3,6 @@ package torch
 // Zeros returns a float32 tensor of zeros.
 func Zeros(shape ...int) Tensor { return Call("zeros", shape) }
 
-// Normal returns a float32 tensor drawn with mean 0 and a standard deviation.
-func Normal(deviation float64, shape ...int) Tensor { return Call("randn", shape).Scale(deviation) }
-
 // Cat joins tensors along a dimension.
 func Cat(dim int, tensors ...Tensor) Tensor {
 	if len(tensors) == 1 {

@@ -27,8 +27,9 @@ type Info struct {
 	Version, Folder string
 	Threads, GPUs   int
 
-	whyNoGPU string // "" unless GPUs is 0 and one seems to be there
-	say      func(notice string)
+	installation *libtorch.Installation
+	whyNoGPU     string // "" unless GPUs is 0 and one seems to be there
+	say          func(notice string)
 }
 
 func (i Info) String() string {
@@ -73,7 +74,7 @@ func start(ctx context.Context) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	info := Info{Version: lib.Version, Folder: lib.Root}
+	info := Info{Version: lib.Version, Folder: lib.Root, installation: lib}
 	started := make(chan error)
 	go func() {
 		runtime.LockOSThread()
@@ -207,12 +208,4 @@ var recording = true
 // elements, each times its like in weights. An input that was not used gets zeros.
 func Grad(outputs, weights, inputs []Tensor) []Tensor {
 	return CallAll("evoke::grad", outputs, weights, inputs)
-}
-
-// Seed seeds the random numbers of the CPU, and of a device.
-func Seed(seed uint64, device Device) {
-	// The CPU's generator uses only the lower half.
-	seed = (seed ^ seed>>32) & (1<<63 - 1)
-	CallAll("evoke::seed", int(seed), CPU)
-	CallAll("evoke::seed", int(seed), device)
 }

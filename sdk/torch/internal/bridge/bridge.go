@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
 
+	"github.com/evoke-nlp/evoke/sdk/torch/internal/hardware"
 	"github.com/evoke-nlp/evoke/sdk/torch/internal/libtorch"
 )
 
@@ -24,7 +26,7 @@ type Bridge struct {
 
 // Open loads a libtorch and its bridge into this process.
 func Open(ctx context.Context, lib *libtorch.Installation) (*Bridge, error) {
-	path, err := build(ctx, lib)
+	dir, err := Build(ctx, lib)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +41,7 @@ func Open(ctx context.Context, lib *libtorch.Installation) (*Bridge, error) {
 		return nil, err
 	}
 	var handle uintptr
-	for _, file := range append(lib.Libraries(), path) {
+	for _, file := range append(lib.Libraries(), filepath.Join(dir, variantFor(hardware.CPU).library)) {
 		if handle, err = purego.Dlopen(file, purego.RTLD_LAZY|purego.RTLD_GLOBAL); err != nil {
 			return nil, fmt.Errorf("cannot load libtorch from %s: %w; "+
 				"name a working one in EVOKE_LIBTORCH, or empty Evoke's cache to have it installed again",

@@ -3,6 +3,7 @@ package bridge
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/evoke-nlp/evoke/sdk/torch/internal/libtorch"
@@ -22,7 +23,8 @@ func TestADamagedBridgeIsCompiledAgain(t *testing.T) {
 	t.Setenv("EVOKE_CACHE", t.TempDir())
 	t.Setenv("CXX", "sh "+script)
 	buildWhole := func(after string) string {
-		path, err := build(t.Context(), &libtorch.Installation{})
+		dir, err := Build(t.Context(), &libtorch.Installation{})
+		path := filepath.Join(dir, baseline.library)
 		if data, _ := os.ReadFile(path); err != nil || string(data) != compiled {
 			t.Fatalf("after %s, the bridge is %q: %v", after, data, err)
 		}
@@ -41,4 +43,40 @@ func TestADamagedBridgeIsCompiledAgain(t *testing.T) {
 	}
 	t.Setenv("CXX", "false")
 	buildWhole("losing the compiler")
+}
+
+func TestAMovedCacheNeedsNoCompiler(t *testing.T) {
+	work := t.TempDir()
+	script := filepath.Join(work, "compiler")
+	if err := os.WriteFile(script, []byte(compiler), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	buildIn := func(cache, cxx string) string {
+		t.Setenv("EVOKE_CACHE", cache)
+		t.Setenv("CXX", cxx)
+		lib := &libtorch.Installation{Root: filepath.Join(cache, "libtorch"), Version: "2.14.1"}
+		dir, err := Build(t.Context(), lib)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return dir
+	}
+	first, second := filepath.Join(work, "first"), filepath.Join(work, "second")
+	buildIn(first, "sh "+script)
+	if err := os.Rename(first, second); err != nil {
+		t.Fatal(err)
+	}
+	dir := buildIn(second, "false")
+	for _, v := range variants() {
+		if _, err := os.Stat(filepath.Join(dir, v.library)); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestAWrongCXXIsNamed(t *testing.T) {
+	t.Setenv("CXX", "g++-99")
+	if _, err := Compiler(); err == nil || !strings.Contains(err.Error(), "g++-99") {
+		t.Errorf("the error is %v", err)
+	}
 }

@@ -26,7 +26,7 @@ func (in *Installation) Include() string { return filepath.Join(in.Root, "includ
 // Libraries returns the shared libraries to load, in order.
 func (in *Installation) Libraries() []string {
 	var files []string
-	for _, name := range []string{"libtorch_global_deps", "libtorch"} { // the latter brings in any CUDA
+	for _, name := range []string{"libtorch_global_deps", "libtorch", "libtorch_cpu"} { // libtorch brings in any CUDA
 		if path := sharedLibrary(in.Root, name); path != "" {
 			files = append(files, path)
 		}
@@ -34,25 +34,62 @@ func (in *Installation) Libraries() []string {
 	return files
 }
 
+// Build tells this libtorch from others of its version, such as pip's from conda's, wherever it lies.
+func (in *Installation) Build() string {
+	var size int64
+	if info, err := os.Stat(sharedLibrary(in.Root, "libtorch_cpu")); err == nil {
+		size = info.Size()
+	}
+	return fmt.Sprintf("%s-%x", in.Version, size)
+}
+
+// mklKernels matches those of MKL's libraries that it opens by itself, for AVX2 and for any other processor.
+var mklKernels = regexp.MustCompile(`^libmkl_(vml_)?(avx2|def)\.so\.\d+$`)
+
+// ForTagging returns the libraries that tagging on a CPU opens, and the other files that [In] reads.
+// Both are by their paths within the root.
+func (in *Installation) ForTagging() (libraries, others map[string]string) {
+	libraries = map[string]string{"lib/libtorch_cpu.so": sharedLibrary(in.Root, "libtorch_cpu")}
+	entries, _ := os.ReadDir(in.Lib()) // it has been loaded from
+	for _, entry := range entries {
+		if mklKernels.MatchString(entry.Name()) {
+			libraries["lib/"+entry.Name()] = filepath.Join(in.Lib(), entry.Name())
+		}
+	}
+	return libraries, map[string]string{versionHeader: filepath.Join(in.Root, versionHeader)}
+}
+
 // HasCUDA reports whether it is built with CUDA.
 func (in *Installation) HasCUDA() bool { return sharedLibrary(in.Root, "libtorch_cuda") != "" }
 
 // checkLibraries finds a library that is cut short, which would kill the process that loaded it.
-// An ELF file ends with its table of sections, so reading that table is enough.
 func (in *Installation) checkLibraries() error {
 	for _, name := range []string{"libtorch_global_deps", "libtorch", "libtorch_cpu", "libtorch_cuda", "libc10"} {
 		path := sharedLibrary(in.Root, name)
 		if filepath.Ext(path) != ".so" {
 			continue
 		}
-		f, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		_, err = elf.NewFile(f)
-		f.Close()
-		if err != nil {
+		if err := readEnds(path); err != nil {
 			return fmt.Errorf("%s is cut short or damaged (%w)", path, err)
+		}
+	}
+	return nil
+}
+
+// readEnds reads an ELF file's table of sections, and the last byte of each segment. It ends with one of those.
+func readEnds(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	library, err := elf.NewFile(f)
+	if err != nil {
+		return err
+	}
+	for _, segment := range library.Progs {
+		if _, err := segment.ReadAt(make([]byte, 1), int64(segment.Filesz)-1); err != nil && segment.Filesz > 0 {
+			return err
 		}
 	}
 	return nil
@@ -69,7 +106,10 @@ func sharedLibrary(root, name string) string {
 	return path
 }
 
-const oldestMinor = 10 // of libtorch 2
+const (
+	oldestMinor   = 10 // of libtorch 2
+	versionHeader = "include/torch/headeronly/version.h"
+)
 
 var versionPattern = regexp.MustCompile(`MAJOR (\d+)[\s\S]*?MINOR (\d+)[\s\S]*?PATCH (\d+)`)
 
@@ -86,7 +126,7 @@ func In(dir string) (*Installation, error) {
 		roots = append(roots, filepath.Join(dir, "lib", python.Name(), "site-packages", "torch"))
 	}
 	for _, root := range roots {
-		if sharedLibrary(root, "libtorch") == "" {
+		if sharedLibrary(root, "libtorch") == "" && sharedLibrary(root, "libtorch_cpu") == "" {
 			continue
 		}
 		version := readVersion(root)
@@ -101,7 +141,7 @@ func In(dir string) (*Installation, error) {
 
 // readVersion returns a libtorch's version, or "" if it is too old.
 func readVersion(root string) string {
-	header, _ := os.ReadFile(filepath.Join(root, "include/torch/headeronly/version.h")) // absent from old releases
+	header, _ := os.ReadFile(filepath.Join(root, versionHeader)) // absent from old releases
 	m := versionPattern.FindStringSubmatch(string(header))
 	if m == nil {
 		return ""

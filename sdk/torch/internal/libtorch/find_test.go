@@ -45,3 +45,25 @@ func TestACachedLibtorchIsUsedUnlessItIsCutShort(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestASuitableTorchOfPythonsIsUsedAndAnOldOneIsNot(t *testing.T) {
+	t.Setenv("EVOKE_CACHE", t.TempDir())
+	t.Setenv("EVOKE_LIBTORCH", "")
+	torch := t.TempDir()
+	t.Setenv("EVOKE_PYTHON_TORCH", t.TempDir()+string(os.PathListSeparator)+torch)
+	header := filepath.Join(torch, versionHeader)
+	installing := errors.New("it began to install")
+	err := errors.Join(os.MkdirAll(filepath.Dir(header), 0o777), os.Mkdir(torch+"/lib", 0o777))
+	if err := errors.Join(err, os.Symlink("/bin/sh", torch+"/lib/libtorch.so")); err != nil {
+		t.Fatal(err)
+	}
+	for minor, want := range map[string]error{"9": installing, "10": nil} {
+		if err := os.WriteFile(header, []byte("MAJOR 2\nMINOR "+minor+"\nPATCH 0\n"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		found, err := Find(t.Context(), func() error { return installing })
+		if !errors.Is(err, want) || err == nil && found.Root != torch {
+			t.Errorf("with torch 2.%s: %v, %v", minor, found, err)
+		}
+	}
+}

@@ -3,6 +3,8 @@ package libtorch
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/evoke-nlp/evoke/sdk/cache"
 	"github.com/evoke-nlp/evoke/sdk/torch/internal/hardware"
@@ -11,8 +13,9 @@ import (
 // pinned is the release that Evoke installs.
 const pinned = "2.14.1"
 
-// Find returns the libtorch that EVOKE_LIBTORCH names, or else the one in Evoke's
-// cache. If that is not there yet, or is damaged, it calls ready and then installs it.
+// Find returns the libtorch that EVOKE_LIBTORCH names, or a suitable one in the Python environment
+// that started Evoke, or else the one in Evoke's cache. If that is not there yet, or is damaged,
+// it calls ready and then installs it.
 func Find(ctx context.Context, ready func() error) (*Installation, error) {
 	if dir := cache.EnvPath("EVOKE_LIBTORCH"); dir != "" {
 		in, err := In(dir)
@@ -21,6 +24,11 @@ func Find(ctx context.Context, ready func() error) (*Installation, error) {
 				"name an unpacked libtorch, a conda environment or a torch package, or unset it", err)
 		}
 		return in, nil
+	}
+	for _, dir := range filepath.SplitList(os.Getenv("EVOKE_PYTHON_TORCH")) {
+		if in, err := In(dir); err == nil {
+			return in, nil
+		}
 	}
 	build, size := "cpu", "1.3 GB"
 	if hardware.HasNVIDIADriver() {
