@@ -5,6 +5,7 @@
 package roles
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -24,6 +25,7 @@ type roles struct {
 	Layers    int     `toml:"layers" default:"1" min:"0" max:"24" help:"the layers of convolution and attention over a trigger's pairings"`
 	Dropout   float64 `toml:"dropout" default:"0.15" min:"0" max:"0.9" help:"dropout on the input of each layer"`
 	Threshold float64 `toml:"threshold" default:"0.4" min:"0.05" max:"0.99" help:"the probability above which an argument or an attribute is given"`
+	Exclusive bool    `toml:"exclusive" help:"of an event's arguments that overlap, give only the likeliest; for a corpus in which roles never nest"`
 	Weight    float64 `toml:"weight" default:"0.5" min:"0" help:"multiplies its loss, which shares the encoder with that of the triggers"`
 
 	state struct {
@@ -162,11 +164,27 @@ func (r *roles) Find(batch *core.Batch, features torch.Tensor) [][]core.Event {
 					})
 				}
 			}
+			for _, s := range sites {
+				if r.Exclusive {
+					s.Arguments = likeliest(s.Arguments)
+				}
+			}
 			r.attributes.decide(ofAttributes, sites, r.Threshold)
 			return torch.Tensor{}
 		})
 	}
 	return events
+}
+
+// likeliest returns the arguments that overlap no likelier one that is kept.
+func likeliest(arguments []core.TokenArgument) (kept []core.TokenArgument) {
+	slices.SortStableFunc(arguments, func(a, b core.TokenArgument) int { return cmp.Compare(b.Score, a.Score) })
+	for _, a := range arguments {
+		if !slices.ContainsFunc(kept, func(k core.TokenArgument) bool { return k.Start < a.End && a.Start < k.End }) {
+			kept = append(kept, a)
+		}
+	}
+	return kept
 }
 
 // inGroups cuts sites into groups of a few thousand words, which bounds the memory however many triggers there are.

@@ -24,18 +24,19 @@ var Plugin = sdk.Semantic[dmbert]{
 }
 
 type dmbert struct {
-	Model     string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"the encoder's name or name@revision on huggingface.co, or its folder"`
-	Context   bool    `toml:"context" help:"encode consecutive sentences of a document together, about 100 words at a time"`
-	Query     string  `toml:"query" help:"words that stand before the text as a first segment, as in question answering"`
-	Masks     int     `toml:"masks" min:"0" max:"64" offers:"masks" help:"for selection: also encode so many copies of the text, with each word masked in one of them"`
-	Pooling   string  `toml:"pooling" default:"dynamic" choices:"dynamic,inclusive,none" help:"Eq. (1), Eq. (1) with the wordpiece on both sides, or the wordpiece's own vector alone"`
-	OwnVector bool    `toml:"own_vector" default:"true" help:"put the wordpiece's own vector beside the pooled one"`
-	Separator bool    `toml:"separator" default:"true" help:"end the input with [SEP]"`
-	Segment   bool    `toml:"segment" default:"true" help:"add the segment embedding"`
-	Layer     int     `toml:"layer" min:"0" help:"the layer whose output is used, from 1; 0 for the last"`
-	Dropout   float64 `toml:"dropout" default:"0.1" min:"0" max:"0.95" help:"dropout within the encoder"`
-	Window    int     `toml:"window" min:"0" help:"the most wordpieces read at a time, with [CLS] and [SEP]; 0 for the encoder's limit, or 512 for ModernBERT"`
-	Precision string  `toml:"precision" default:"auto" choices:"auto,float32,bfloat16,int8" offers:"precision" help:"of the matrix products; auto trains in bfloat16 where that is faster, and tags in the fastest that loses at most 0.2 dev F1"`
+	Model          string  `toml:"model" default:"sentence-transformers/all-MiniLM-L6-v2" path:"name-or-folder" offers:"encoder" help:"the encoder's name or name@revision on huggingface.co, or its folder"`
+	Context        bool    `toml:"context" help:"encode consecutive sentences of a document together, about 100 words at a time"`
+	Query          string  `toml:"query" help:"words that stand before the text as a first segment, as in question answering"`
+	Masks          int     `toml:"masks" min:"0" max:"64" offers:"masks" help:"for selection: also encode so many copies of the text, with each word masked in one of them"`
+	Pooling        string  `toml:"pooling" default:"dynamic" choices:"dynamic,inclusive,none" help:"Eq. (1), Eq. (1) with the wordpiece on both sides, or the wordpiece's own vector alone"`
+	OwnVector      bool    `toml:"own_vector" default:"true" help:"put the wordpiece's own vector beside the pooled one"`
+	Separator      bool    `toml:"separator" default:"true" help:"end the input with [SEP]"`
+	Segment        bool    `toml:"segment" default:"true" help:"add the segment embedding"`
+	Layer          int     `toml:"layer" min:"0" help:"the layer whose output is used, from 1; 0 for the last"`
+	Dropout        float64 `toml:"dropout" default:"0.1" min:"0" max:"0.95" help:"dropout within the encoder"`
+	TuneEmbeddings bool    `toml:"tune_embeddings" default:"true" help:"fine-tune the embeddings of the training set's wordpieces; otherwise the table stays exactly as pretrained, also in int8"`
+	Window         int     `toml:"window" min:"0" help:"the most wordpieces read at a time, with [CLS] and [SEP]; 0 for the encoder's limit, or 512 for ModernBERT"`
+	Precision      string  `toml:"precision" default:"auto" choices:"auto,float32,bfloat16,int8" offers:"precision" help:"of the matrix products; auto trains in bfloat16 where that is faster, and tags in the fastest that loses at most 0.2 dev F1"`
 
 	learn.Extractor
 	checkpoint *pretrained.Checkpoint
@@ -108,7 +109,9 @@ func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.Traini
 	x.Rate = fineTuningRate(x.checkpoint.Config.Hidden)
 	return x.Begin(ctx, setting, func() {
 		x.loadEncoder(x.trainingPrecision(ctx), true)
-		x.encoder.LearnPiecesOf(set.Sentences)
+		if x.TuneEmbeddings {
+			x.encoder.LearnPiecesOf(set.Sentences)
+		}
 		if x.Device != torch.CPU {
 			core.Say(ctx, "training the encoder on %s", x.Device)
 		}
@@ -116,7 +119,10 @@ func (x *dmbert) Fit(ctx context.Context, setting core.Setting, set *core.Traini
 }
 
 func (x *dmbert) loadEncoder(precision torch.Precision, trainable bool) {
-	options := encoder.Options{Layers: x.Layer, Precision: precision, Trainable: trainable, NoSegment: !x.Segment}
+	options := encoder.Options{
+		Layers: x.Layer, Precision: precision, Trainable: trainable,
+		NoSegment: !x.Segment, ExactEmbeddings: !x.TuneEmbeddings,
+	}
 	x.encoder = encoder.Load(x.checkpoint, &x.Weights, options)
 }
 

@@ -24,6 +24,8 @@ type Options struct {
 	Trainable bool
 	// NoSegment leaves out the segment embedding, in the families that have one.
 	NoSegment bool
+	// ExactEmbeddings keeps the table of wordpieces in float32 when the rest is saved in int8.
+	ExactEmbeddings bool
 }
 
 // An Encoder is a loaded checkpoint. Its weights belong to the [learn.Weights] that it was loaded into.

@@ -23,7 +23,9 @@ func (l loader) wordEmbeddings() {
 	name := l.config.WordEmbeddings()
 	l.words.table = l.weights.Add(name, learn.Fixed, l.get(name, l.config.Vocabulary, l.config.Embedding))
 	l.names = append(l.names, name)
-	l.matrices = append(l.matrices, name)
+	if !l.options.ExactEmbeddings {
+		l.matrices = append(l.matrices, name)
+	}
 }
 
 // table reads a matrix of embeddings. If a shape is given, it must have it.
