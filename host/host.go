@@ -29,10 +29,15 @@ type Host struct {
 	Command []string
 	// Presets holds pipelines by name, as files NAME.toml. It may be nil.
 	Presets fs.FS
+	// Ready holds models by name. It may be nil.
+	Ready map[string]ReadyModel
 	// Device is "cpu", "cuda", "cuda:N", or "auto" or "" for a GPU if there is one.
 	Device string
 	// Precision, if set, is the one in which [Host.Load] makes a model tag, in place of its own.
 	Precision string
+	// Words, if set, is the path of a word list. [Host.Load] then makes a model keep only
+	// the events that the list names, under the list's types.
+	Words string
 
 	idle registry.IdleProcesses
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -20,6 +21,7 @@ import (
 type Model struct {
 	manifest *store.Manifest
 	running  *runtime.Pipeline
+	words    *wordFilter // or nil
 
 	mu     sync.RWMutex // shared by the calls under way
 	closed bool
@@ -27,10 +29,10 @@ type Model struct {
 
 var errClosed = errors.New("the model is closed")
 
-// Load checks a model's folder against its manifest and starts its plugins. Close
-// the model when done with it.
-func (h *Host) Load(ctx context.Context, dir string) (*Model, error) {
-	m, err := h.read(ctx, dir)
+// Load checks a model's files against its manifest and starts its plugins. Close the model when done with it.
+// The name is that of a folder, a packed model, a ready model, or OWNER/NAME[@REVISION] on huggingface.co.
+func (h *Host) Load(ctx context.Context, name string) (*Model, error) {
+	m, err := h.read(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -39,22 +41,32 @@ func (h *Host) Load(ctx context.Context, dir string) (*Model, error) {
 			return nil, fmt.Errorf("--precision: %w", err)
 		}
 	}
-	return h.load(ctx, dir, m)
+	var words *wordFilter
+	if h.Words != "" {
+		if words, err = readWordFilter(h.Words, m); err != nil {
+			return nil, err
+		}
+	}
+	model, err := h.load(ctx, m.Dir, m)
+	if err == nil {
+		model.words = words
+	}
+	return model, err
 }
 
-// read checks a model's folder, and finds its plugins.
-func (h *Host) read(ctx context.Context, dir string) (*store.Manifest, error) {
-	m, err := store.Read(dir)
+// read checks a model's files, and finds its plugins.
+func (h *Host) read(ctx context.Context, name string) (*store.Manifest, error) {
+	m, err := h.locate(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.Describe(h.Catalogue(ctx), dir); err != nil {
+	if err := m.Describe(h.Catalogue(ctx)); err != nil {
 		return nil, err
 	}
 	for _, c := range m.Pipeline.Components() {
 		if c.Description.Version != c.Version {
 			core.Say(ctx, "%s was trained with version %q of plugin %q, but version %q is installed; "+
-				"its answers may differ", dir, c.Version, c.Plugin, c.Description.Version)
+				"its answers may differ", name, c.Version, c.Plugin, c.Description.Version)
 		}
 	}
 	return m, nil
@@ -66,7 +78,7 @@ func (h *Host) load(ctx context.Context, dir string, m *store.Manifest) (*Model,
 	if err != nil {
 		return nil, err
 	}
-	setup := runtime.Setup{Types: m.Types, Schema: m.Schema, Conventions: m.Conventions}
+	setup := runtime.Setup{Types: m.Types, Schema: m.Schema, Conventions: m.Conventions, Rules: m.Rules}
 	running, err := h.start(ctx, m.Pipeline, setup)
 	if err != nil {
 		return nil, err
@@ -77,16 +89,15 @@ func (h *Host) load(ctx context.Context, dir string, m *store.Manifest) (*Model,
 	return &Model{manifest: m, running: running}, nil
 }
 
-// copy makes a snapshot of the model at dir, in which the changed stages save themselves anew.
-func (m *Model) copy(
-	ctx context.Context, dir string, w *store.Workspace, changed []*runtime.Stage,
-) (store.Snapshot, error) {
+// copy makes a snapshot of the model, in which the changed stages save themselves anew.
+func (m *Model) copy(ctx context.Context, w *store.Workspace, changed []*runtime.Stage) (store.Snapshot, error) {
 	kept := m.manifest.Files
 	for _, s := range changed {
 		kept = kept.Without(s.Name)
 	}
 	return w.Snapshot("copy", func(to string) error {
-		return errors.Join(kept.Copy(dir, to), runtime.Save(ctx, changed, to))
+		names := slices.Collect(maps.Keys(kept))
+		return errors.Join(store.Copy(names, m.manifest.Dir, to), runtime.Save(ctx, changed, to))
 	})
 }
 
@@ -94,10 +105,28 @@ func (m *Model) copy(
 func (m *Model) ID() string { return m.manifest.ID }
 
 // Types returns the event types that the model knows.
-func (m *Model) Types() core.Types { return slices.Clone(m.manifest.Types) }
+func (m *Model) Types() core.Types {
+	if m.words != nil {
+		return slices.Clone(m.words.types)
+	}
+	return slices.Clone(m.manifest.Types)
+}
+
+// Plugins names the plugins that the model runs, in the order of its pipeline.
+func (m *Model) Plugins() (names []string) {
+	for _, c := range m.manifest.Pipeline.Components() {
+		names = append(names, c.Plugin)
+	}
+	return names
+}
 
 // Schema returns the roles and attributes that the model knows. It is zero if the model finds only triggers.
-func (m *Model) Schema() core.Schema { return m.manifest.Schema }
+func (m *Model) Schema() core.Schema {
+	if m.words != nil {
+		return m.words.schema
+	}
+	return m.manifest.Schema
+}
 
 // Training tells how the model's training went.
 func (m *Model) Training() Result { return *m.manifest.Result }
@@ -116,9 +145,12 @@ func (m *Model) Tag(ctx context.Context, docs ...core.Document) ([]core.Document
 		return nil, errClosed
 	}
 	tagged, err := m.running.Tag(ctx, docs)
-	for _, d := range tagged {
-		for i := range d.Triggers {
-			d.Triggers[i].Score = m.manifest.Result.Calibration.Apply(d.Triggers[i].Score)
+	for i, d := range tagged {
+		for k := range d.Triggers {
+			d.Triggers[k].Score = m.manifest.Result.Calibration.Apply(d.Triggers[k].Score)
+		}
+		if m.words != nil {
+			m.words.apply(&tagged[i])
 		}
 	}
 	return tagged, err
@@ -135,11 +167,17 @@ func (m *Model) TagArguments(ctx context.Context, docs ...core.Document) ([]core
 	if m.manifest.Schema.IsZero() {
 		return nil, errors.New("the model finds no arguments; train one with [arguments], such as the preset events")
 	}
+	if m.words != nil {
+		return nil, errors.New("with a word list, the model cannot keep the triggers that it is given")
+	}
 	return m.running.TagArguments(ctx, docs)
 }
 
 // Gold returns copies of labelled documents, with their types renamed as in training.
 func (m *Model) Gold(docs ...core.Document) []core.Document {
+	if m.words != nil {
+		return docs
+	}
 	return m.manifest.Pipeline.Types.Apply(docs)
 }
 

@@ -29,6 +29,11 @@ func (h *Host) PluginNames() []string { return h.registry().Names() }
 // Executable returns the path of an outside plugin, or "" for a linked one.
 func (h *Host) Executable(name string) (string, error) { return h.registry().Executable(name) }
 
+// RunsInProcess reports whether a plugin is linked into this program, and needs no other.
+func (h *Host) RunsInProcess(name string) bool {
+	return h.registry().Lookup(name) != nil && !h.registry().IsProgram(name)
+}
+
 // Describe returns what a plugin says of itself.
 func (h *Host) Describe(ctx context.Context, name string) (core.Description, error) {
 	return h.registry().Describe(ctx, name)
@@ -80,7 +85,7 @@ func (h *Host) Test(ctx context.Context, name string, overrides []string, report
 		Device:      device,
 		New:         func(ctx context.Context) (core.Component, error) { return plugins.Start(ctx, c) },
 	}
-	if plugins.IsProgram(name) || plugins.Lookup(name) == nil { // Python is slow to start
+	if !h.RunsInProcess(name) { // Python is slow to start
 		subject.Renew = func(ctx context.Context, old core.Component) error {
 			return old.(*wire.Process).Configure(ctx, c.Options)
 		}

@@ -38,10 +38,10 @@ func (h *Host) Quantize(ctx context.Context, q Quantization) (before, after *sco
 		return nil, nil, err
 	}
 	defer func() { err = errors.Join(err, workspace.Close()) }()
-	if before, err = h.scoreAs(ctx, q.Model, m, q.Dev); err != nil {
+	if before, err = h.scoreAs(ctx, m.Dir, m, q.Dev); err != nil {
 		return nil, nil, err
 	}
-	copied, err := h.storeAs(ctx, q.Model, &changed, workspace)
+	copied, err := h.storeAs(ctx, &changed, workspace)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,12 +53,12 @@ func (h *Host) Quantize(ctx context.Context, q Quantization) (before, after *sco
 }
 
 // storeAs copies a model, and has the components that offer a precision save themselves in the manifest's.
-func (h *Host) storeAs(ctx context.Context, dir string, m *store.Manifest, w *store.Workspace) (store.Snapshot, error) {
-	model, err := h.load(ctx, dir, m)
+func (h *Host) storeAs(ctx context.Context, m *store.Manifest, w *store.Workspace) (store.Snapshot, error) {
+	model, err := h.load(ctx, m.Dir, m)
 	if err != nil {
 		return store.Snapshot{}, err
 	}
-	copied, err := model.copy(ctx, dir, w, model.running.Offering(core.TopicPrecision))
+	copied, err := model.copy(ctx, w, model.running.Offering(core.TopicPrecision))
 	return copied, errors.Join(err, model.Close())
 }
 

@@ -31,6 +31,8 @@ type Job struct {
 	Identity string
 	// Overwrite allows replacing a model at Out. Restart discards an unfinished run.
 	Overwrite, Restart bool
+	// NoCheckpoints saves the time of writing them, for a run that will never be resumed.
+	NoCheckpoints bool
 	// OnStep and OnEpoch, if set, are called after each step and each epoch.
 	OnStep  func(Progress)
 	OnEpoch func(Epoch)
@@ -53,7 +55,7 @@ var ErrResumable = errors.New("the run has a checkpoint: repeat the same command
 // checkpoint before it returns.
 func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 	if job.From != "" {
-		if job.Pipeline, err = withEncoderOf(ctx, job.Pipeline, job.From); err != nil {
+		if job.Pipeline, err = h.withEncoderOf(ctx, job.Pipeline, job.From); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +66,7 @@ func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 	defer func() { err = errors.Join(err, workspace.Close()) }()
 	sayWhatIsLeftOut(ctx, job.Pipeline)
 	run := &trainer.Run{
-		Plan: job.Pipeline, Seed: job.Seed, Workspace: workspace,
+		Plan: job.Pipeline, Seed: job.Seed, Workspace: workspace, NoCheckpoints: job.NoCheckpoints,
 		OnStep: job.OnStep, OnEpoch: job.OnEpoch,
 	}
 	if run.Data, err = trainer.Prepare(ctx, job.Pipeline, job.Train, job.Dev); err != nil {
@@ -78,7 +80,8 @@ func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 	if run.State, err = workspace.Resume(job.Identity, job.Restart); err != nil {
 		return nil, err
 	}
-	setup := runtime.Setup{Types: run.Data.Types, Schema: run.Data.Schema, Conventions: run.Data.Conventions}
+	d := run.Data
+	setup := runtime.Setup{Types: d.Types, Schema: d.Schema, Conventions: d.Conventions, Rules: d.Rules}
 	if run.Pipeline, err = h.start(ctx, job.Pipeline, setup); err != nil {
 		return nil, err
 	}
@@ -106,19 +109,19 @@ func sayWhatIsLeftOut(ctx context.Context, p *pipeline.Pipeline) {
 }
 
 // withEncoderOf returns the pipeline with its encoder taken from a trained model.
-func withEncoderOf(ctx context.Context, p *pipeline.Pipeline, model string) (*pipeline.Pipeline, error) {
+func (h *Host) withEncoderOf(ctx context.Context, p *pipeline.Pipeline, model string) (*pipeline.Pipeline, error) {
 	p = p.Clone()
 	encoder, option := p.Offering(core.TopicEncoder)
 	if encoder == nil {
 		return nil, fmt.Errorf("--from %s: the pipeline uses no encoder", model)
 	}
-	m, err := store.Read(model)
+	m, err := h.locate(ctx, model)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range m.Pipeline.Extractors {
 		if c.Plugin == encoder.Plugin {
-			encoder.Options[option], err = filepath.Abs(filepath.Join(model, c.Name))
+			encoder.Options[option], err = filepath.Abs(filepath.Join(m.Dir, c.Name))
 			core.Say(ctx, "%s starts from the encoder of %s", encoder.Name, model)
 			p.Follow()
 			return p, err

@@ -9,13 +9,14 @@ import (
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/host/internal/explain"
+	"github.com/evoke-nlp/evoke/host/internal/rules"
 	"github.com/evoke-nlp/evoke/host/internal/runtime"
 	"github.com/evoke-nlp/evoke/host/internal/store"
 	"github.com/evoke-nlp/evoke/host/internal/trainer"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
-// An Update is a copy of a model to make, with more labelled text in its counts.
+// An Update is a copy of a model to make, with more labelled text in its counts, and its mistakes there corrected.
 type Update struct {
 	Model, Out string
 	Documents  []core.Document
@@ -29,6 +30,8 @@ type Update struct {
 // Updated tells what an update did.
 type Updated struct {
 	Sentences int `json:"sentences"`
+	// Corrected counts the mistakes in the sentences that the counts did not mend, and that rules now do.
+	Corrected int `json:"corrected"`
 	// Changes has the number of distinct Words, how many are New, and those that have Changed.
 	explain.Changes
 	Before *score.Scores `json:"dev_before,omitempty"`
@@ -49,7 +52,7 @@ func (h *Host) Update(ctx context.Context, u Update) (_ *Updated, err error) {
 		return nil, err
 	}
 	withSources := *m
-	if withSources.Pipeline, err = sourcesForUpdate(m.Pipeline, u); err != nil {
+	if withSources.Pipeline, err = sourcesForUpdate(m, u); err != nil {
 		return nil, err
 	}
 	workspace, err := store.OpenCopy(u.Out, u.Overwrite)
@@ -57,7 +60,7 @@ func (h *Host) Update(ctx context.Context, u Update) (_ *Updated, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, workspace.Close()) }()
-	model, err := h.load(ctx, u.Model, &withSources)
+	model, err := h.load(ctx, m.Dir, &withSources)
 	if err != nil {
 		return nil, err
 	}
@@ -66,10 +69,11 @@ func (h *Host) Update(ctx context.Context, u Update) (_ *Updated, err error) {
 	if err != nil {
 		return nil, err
 	}
-	copied, err := model.copy(ctx, u.Model, workspace, model.running.Updaters())
+	copied, err := model.copy(ctx, workspace, model.running.Updaters())
 	if err != nil {
 		return nil, err
 	}
+	m.Rules = withSources.Rules
 	return result, workspace.Publish(copied, *m)
 }
 
@@ -90,6 +94,9 @@ func (m *Model) update(ctx context.Context, sentences []core.Sentence, dev []cor
 	if err != nil {
 		return nil, err
 	}
+	if result.Corrected, err = m.correct(ctx, sentences); err != nil {
+		return nil, err
+	}
 	record := m.manifest.Result
 	if dev != nil {
 		tagged, err := m.running.Tag(ctx, dev)
@@ -104,12 +111,30 @@ func (m *Model) update(ctx context.Context, sentences []core.Sentence, dev []cor
 	return result, nil
 }
 
+// correct adds the rules for what the counts leave wrong in the sentences, and returns how many mistakes those are.
+func (m *Model) correct(ctx context.Context, sentences []core.Sentence) (mistakes int, err error) {
+	e := rules.Evidence{Types: m.manifest.Types, Sentences: sentences}
+	unlabelled := make([]core.Sentence, len(sentences))
+	for i, s := range sentences {
+		unlabelled[i] = core.Sentence{Document: s.Document, Position: s.Position, Tokens: s.Tokens, Layers: s.Layers}
+	}
+	if e.Found, err = m.running.Spans(ctx, unlabelled); err != nil {
+		return 0, err
+	}
+	if e.Counts, err = explain.CountsOf(ctx, m.running, sentences); err != nil {
+		return 0, err
+	}
+	m.manifest.Rules, mistakes = m.manifest.Rules.WithCorrections(e)
+	m.running.Rules = m.manifest.Rules
+	return mistakes, nil
+}
+
 // sourcesForUpdate returns the pipeline with the paths that an update may read. Where an option
 // followed the encoder, the model's own copy of that stands in, so that no download is needed.
-func sourcesForUpdate(p *pipeline.Pipeline, u Update) (*pipeline.Pipeline, error) {
-	p = p.Clone()
+func sourcesForUpdate(m *store.Manifest, u Update) (*pipeline.Pipeline, error) {
+	p := m.Pipeline.Clone()
 	if encoder, offered := p.Offering(core.TopicEncoder); encoder != nil {
-		own, err := filepath.Abs(filepath.Join(u.Model, encoder.Name))
+		own, err := filepath.Abs(filepath.Join(m.Dir, encoder.Name))
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/evoke-nlp/evoke/core/overlap"
 	"github.com/evoke-nlp/evoke/core/score"
 	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/host"
 	"github.com/evoke-nlp/evoke/host/experiment"
 )
 
@@ -25,7 +26,7 @@ func AnalyseCurrent(plan *experiment.Plan, store experiment.Store) (*Results, er
 }
 
 func analyse(plan *experiment.Plan, store experiment.Store, earlier earlierRuns) (*Results, error) {
-	results := &Results{Title: plan.Title, Evoke: experiment.Version(), RareBelow: plan.RareBelow, Missing: []string{}}
+	results := &Results{Title: plan.Title, Evoke: host.Version(), RareBelow: plan.RareBelow, Missing: []string{}}
 	finished, err := readRecords(plan, store, earlier)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package experiment
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -59,21 +58,9 @@ func (m Machine) String() string {
 		m.Evoke, m.Go, m.Processor, m.Threads, m.Device)
 }
 
-// Version returns the version of Evoke that this program was built with.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == module && m.Version != "" {
-				return m.Version
-			}
-		}
-	}
-	return "(devel)"
-}
-
 func thisMachine(device string) Machine {
 	return Machine{
-		Evoke:     Version(),
+		Evoke:     host.Version(),
 		Go:        runtime.Version() + " " + runtime.GOOS + "/" + runtime.GOARCH,
 		Processor: cpuid.CPU.BrandName,
 		Threads:   runtime.GOMAXPROCS(0),

@@ -57,7 +57,7 @@ type Training struct {
 	SoftLabels   bool    `toml:"soft_labels" json:"soft_labels,omitempty" help:"take the score of a training trigger as its probability, as when learning from another model's output"`
 	RawText      string  `toml:"raw_text" json:"raw_text" path:"file-or-folder" help:"extra unlabelled text, for extractors that induce word clusters"`
 	ExtraCorpus  string  `toml:"extra_corpus" json:"extra_corpus,omitempty" path:"file-or-folder" help:"a further labelled corpus, which adds to the counts but is not trained on"`
-	WordList     string  `toml:"word_list" json:"word_list,omitempty" path:"file" help:"a table with the columns word, type and perhaps count, which adds to the counts"`
+	WordList     string  `toml:"word_list" json:"word_list,omitempty" path:"file" help:"a table with the columns word, type and perhaps count; its words are tagged as it says, unless training contradicts it"`
 }
 
 // Components returns the annotators, the extractors and then the [Pipeline.Heads].

@@ -32,7 +32,7 @@ func refusalOf(r *http.Request, err error) *refusal {
 }
 
 // handle answers with the error that a handler returns. Such a handler must not have begun an answer of its own.
-func (s *server) handle(handler func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+func (s *site) handle(handler func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := handler(w, r)
 		if err == nil {
@@ -48,7 +48,7 @@ func (s *server) handle(handler func(http.ResponseWriter, *http.Request) error) 
 	}
 }
 
-func (s *server) answer(w http.ResponseWriter, value any) error {
+func (s *site) answer(w http.ResponseWriter, value any) error {
 	body, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -57,7 +57,7 @@ func (s *server) answer(w http.ResponseWriter, value any) error {
 	return nil
 }
 
-func (s *server) send(w http.ResponseWriter, status int, body []byte) {
+func (s *site) send(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = s.transfers.write(w, body) // it fails only if the client has gone or stalled

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -107,12 +108,22 @@ func parseFocus(query url.Values) (host.Focus, error) {
 
 func (s *server) describe(w http.ResponseWriter, _ *http.Request) error {
 	var answer struct {
-		ID    string     `json:"id"`
-		Types core.Types `json:"types"`
+		ID      string     `json:"id"`
+		Name    string     `json:"name"`
+		Version string     `json:"evoke_version"`
+		Plugins []string   `json:"plugins"`
+		DevF1   *float64   `json:"dev_f1,omitempty"`
+		Types   core.Types `json:"types"`
 		core.Schema
 	}
 	answer.ID = s.supervisor.id
+	answer.Name = filepath.Base(s.supervisor.dir)
+	answer.Version = host.Version()
 	err := s.supervisor.use(func(model *host.Model) error {
+		if dev := model.Training().Dev; dev != nil {
+			answer.DevF1 = new(dev.Classification.F1())
+		}
+		answer.Plugins = model.Plugins()
 		answer.Types = model.Types()
 		answer.Schema = model.Schema()
 		return nil

@@ -45,7 +45,7 @@ func (s *server) busy(status int) error {
 	return refuse(status, "the queue of %d requests is full; try again shortly", s.Queue)
 }
 
-func (s *server) receive(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+func (s *site) receive(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.ContentLength > s.MaxBody {
 		return nil, s.tooLarge()
 	}
@@ -62,7 +62,7 @@ func (s *server) receive(w http.ResponseWriter, r *http.Request) ([]byte, error)
 	return body, nil
 }
 
-func (s *server) tooLarge() error {
+func (s *site) tooLarge() error {
 	const fix = "send the text in parts, or raise --max-body"
 	return refuse(http.StatusRequestEntityTooLarge, "a request is at most %d bytes; %s", s.MaxBody, fix)
 }

@@ -1,11 +1,11 @@
 // Package server serves a model over HTTP, with a page to try it on. openapi.json describes the API.
+// It also serves the page of evoke label.
 package server
 
 import (
 	"context"
 	"errors"
 	"net"
-	"net/http"
 	"sync"
 	"time"
 
@@ -27,9 +27,8 @@ type Options struct {
 var Defaults = Options{MaxBody: 4 << 20, Queue: 256}
 
 type server struct {
-	Options
+	site
 	supervisor *supervisor
-	transfers  *transfers
 	admitted   chan struct{} // holds a token for each request in the queue
 	jobs       chan *job
 	metrics    *metrics
@@ -44,10 +43,9 @@ func Serve(ctx context.Context, h *host.Host, model string, listener net.Listene
 		return errors.New("the most bytes in a request must be at least 1, and the queue from 1 to 1048576")
 	}
 	s := &server{
-		Options:   options,
-		transfers: &transfers{limit: max(options.Queue, Defaults.Queue)},
-		admitted:  make(chan struct{}, options.Queue),
-		jobs:      make(chan *job, options.Queue),
+		site:     newSite(options),
+		admitted: make(chan struct{}, options.Queue),
+		jobs:     make(chan *job, options.Queue),
 	}
 	s.metrics = newMetrics(func() int { return len(s.admitted) }, s.transfers.count)
 	s.supervisor, err = newSupervisor(ctx, h, model, s.metrics.restarts.Inc)
@@ -61,23 +59,10 @@ func Serve(ctx context.Context, h *host.Host, model string, listener net.Listene
 	for range batchers {
 		workers.Go(func() { s.work(working) })
 	}
-	web := &http.Server{
-		Handler:           s.guard(s.routes(), isLoopback(listener.Addr().String())),
-		BaseContext:       func(net.Listener) context.Context { return working },
-		ReadHeaderTimeout: longestSilence,
-		ReadTimeout:       longestTransfer,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    64 << 10,
-	}
-	ended := make(chan error, 1)
-	go func() { ended <- web.Serve(listener) }()
 	core.Say(ctx, "serving %s at http://%s", model, listener.Addr())
-	select {
-	case err = <-ended:
-	case <-ctx.Done():
+	err = s.serve(ctx, working, listener, s.routes(), func() {
 		core.Say(ctx, "stopping; requests to finish: %d", len(s.admitted))
-	}
-	err = errors.Join(err, web.Shutdown(working))
+	})
 	stop()
 	workers.Wait()
 	return errors.Join(err, s.supervisor.close())

@@ -54,6 +54,20 @@ func Update(ctx context.Context, p *runtime.Pipeline, sentences []core.Sentence,
 	return changes, err
 }
 
+// CountsOf returns the counts by type that the pipeline's first updater has for the sentences' words.
+func CountsOf(ctx context.Context, p *runtime.Pipeline, sentences []core.Sentence) (map[string][]int, error) {
+	words := distinctWords(sentences)
+	answer, err := testimony(ctx, p.Updaters()[0], p.Types, words, nil)
+	if err != nil {
+		return nil, err
+	}
+	counts := map[string][]int{}
+	for i, byType := range answer.Counts {
+		counts[words[i]] = byType
+	}
+	return counts, nil
+}
+
 func distinctWords(sentences []core.Sentence) (words []string) {
 	for _, s := range sentences {
 		for i, token := range s.Tokens {

@@ -19,6 +19,8 @@ type Explanation struct {
 	Trigger *core.Trigger `json:"trigger,omitempty"`
 	// Leading holds the word's label, then its rival, and the next few.
 	Leading []Choice `json:"leading"`
+	// RuledBy is "word_list" or "correction" if that has overruled the model, whose own label is then the rival.
+	RuledBy string `json:"ruled_by,omitempty"`
 	// Margin is how far the label leads its rival. For a word in Pieces, it is their mean.
 	Margin *Margin  `json:"margin,omitempty"`
 	Pieces []Margin `json:"pieces,omitempty"`
@@ -127,6 +129,11 @@ func (q *inquiry) explanation(i int) Explanation {
 		Trigger: q.decisions[i].trigger,
 		Leading: []Choice{q.choice(q.decisions[i])},
 		Counts:  q.trainingCounts(i),
+	}
+	if d := q.decisions[i]; d.ruledBy != "" {
+		e.RuledBy = string(d.ruledBy)
+		e.Leading = append(e.Leading, q.choice(decision{Prediction: d.overruled}))
+		return e
 	}
 	for _, rival := range reason.Leading[1:min(len(reason.Leading), shownChoices)] {
 		e.Leading = append(e.Leading, q.choice(decision{Prediction: rival}))

@@ -60,7 +60,7 @@ func (f Focus) picks(text []rune, tokens []core.Token, words []decision) []bool 
 	pickedTriggers := map[*core.Trigger]bool{}
 	for i, word := range words {
 		nearlyTrigger := word.Score > 0 && word.Score < nearMissBelow // 0 stands for no opinion
-		if f.isZero() && (word.trigger != nil || nearlyTrigger) {
+		if f.isZero() && (word.trigger != nil || nearlyTrigger || word.ruledBy != "") {
 			picked[i] = true
 		}
 		if picked[i] && word.trigger != nil {

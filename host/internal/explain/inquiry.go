@@ -9,6 +9,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/score"
+	"github.com/evoke-nlp/evoke/host/internal/rules"
 	"github.com/evoke-nlp/evoke/host/internal/runtime"
 )
 
@@ -67,6 +68,9 @@ type inquiry struct {
 type decision struct {
 	core.Prediction
 	trigger *core.Trigger
+	// ruledBy is empty unless a rule has changed the word's label. Overruled is then the discriminator's.
+	ruledBy   rules.Source
+	overruled core.Prediction
 }
 
 func (q *inquiry) explain(ctx context.Context, focus Focus, features runtime.Features) ([]Explanation, error) {
@@ -105,6 +109,7 @@ func (q *inquiry) decide(ctx context.Context, features runtime.Features) ([]deci
 	for i, p := range predictions {
 		decisions[i].Prediction = p
 	}
+	q.overrule(spans, decisions)
 	for _, some := range spans {
 		slices.SortStableFunc(some, func(a, b core.TokenSpan) int { return cmp.Compare(b.Score, a.Score) })
 	}
@@ -127,6 +132,23 @@ func (q *inquiry) decide(ctx context.Context, features runtime.Features) ([]deci
 		rest = rest[len(s.Tokens):]
 	}
 	return decisions, nil
+}
+
+// overrule applies the model's rules to the spans of the batch's sentences, and to the decisions on their words.
+func (q *inquiry) overrule(spans [][]core.TokenSpan, decisions []decision) {
+	for i, s := range q.batch.Sentences {
+		var sources []rules.Source
+		spans[i], sources = q.Rules.Apply(q.Types, s.Tokens, spans[i])
+		for word, ruled := range core.LabelsOf(spans[i], len(s.Tokens)) {
+			if d := &decisions[word]; sources != nil && sources[word] != "" && ruled.Label != d.Label {
+				*d = decision{
+					Prediction: core.Prediction{Label: ruled.Label, Score: 1},
+					ruledBy:    sources[word], overruled: d.Prediction,
+				}
+			}
+		}
+		decisions = decisions[len(s.Tokens):]
+	}
 }
 
 func (q *inquiry) pick(focus Focus, decisions []decision) {

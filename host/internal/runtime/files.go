@@ -21,7 +21,7 @@ func Save(ctx context.Context, stages []*Stage, dir string) error {
 
 // Load reads what [Save] wrote.
 func (p *Pipeline) Load(ctx context.Context, dir string) error {
-	setting := core.Setting{Types: p.Types, Schema: p.Schema, Device: p.Device}
+	setting := core.Setting{Types: p.Types, Schema: p.Schema, Device: p.Device, Loading: true}
 	return CallAll(ctx, filter(p.Stages, fits), func(ctx context.Context, s *Stage) error {
 		return s.Running.(core.Fitter).Load(ctx, setting, filepath.Join(dir, s.Name))
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/host/internal/rules"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
@@ -35,7 +36,9 @@ type Setup struct {
 	Schema core.Schema
 	// Conventions say how raw text is split.
 	Conventions *segment.Conventions
-	Device      string
+	// Rules overrule the discriminator. They may be nil.
+	Rules  *rules.Rules
+	Device string
 	// Start makes each component.
 	Start func(context.Context, *pipeline.Component) (core.Component, error)
 }

@@ -46,12 +46,35 @@ func (p *Pipeline) windows(docs []core.Document) iter.Seq[[]Run] {
 // Tag returns copies of the documents with predicted triggers in place of their own.
 func (p *Pipeline) Tag(ctx context.Context, docs []core.Document) ([]core.Document, error) {
 	return p.tagWith(ctx, docs, func(ctx context.Context, batch *core.Batch, f Features) ([][]core.Trigger, error) {
-		_, spans, err := p.Decide(ctx, batch, f)
+		spans, err := p.decideAndRule(ctx, batch, f)
 		if err != nil {
 			return nil, err
 		}
 		return p.Triggers(ctx, batch, f, spans)
 	})
+}
+
+// Spans returns the triggers of each of some annotated sentences, as tagging finds them.
+func (p *Pipeline) Spans(ctx context.Context, sentences []core.Sentence) (all [][]core.TokenSpan, err error) {
+	for batch := range p.inOrder(sentences) {
+		err := p.withFeatures(ctx, batch, pass{levels: p.levels}, func(ctx context.Context, f Features) error {
+			spans, err := p.decideAndRule(ctx, batch, f)
+			all = append(all, spans...)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (p *Pipeline) decideAndRule(ctx context.Context, batch *core.Batch, f Features) ([][]core.TokenSpan, error) {
+	_, spans, err := p.Decide(ctx, batch, f)
+	for i := range spans {
+		spans[i], _ = p.Rules.Apply(p.Types, batch.Sentences[i].Tokens, spans[i])
+	}
+	return spans, err
 }
 
 // Triggers turns the spans of a batch's sentences into whole triggers, without their Text.

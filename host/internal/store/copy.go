@@ -34,27 +34,23 @@ func (sums Checksums) Without(subfolder string) Checksums {
 	return rest
 }
 
-// Copy copies the listed files from one folder to another.
-func (sums Checksums) Copy(from, to string) (err error) {
-	for name := range sums {
-		err = errors.Join(err, copyFile(filepath.Join(from, name), filepath.Join(to, name)))
+// Copy copies the named files from one folder to another.
+func Copy(names []string, from, to string) (err error) {
+	for _, name := range names {
+		write := func(w io.Writer) error { return copyInto(w, os.DirFS(from), name) }
+		err = errors.Join(err, writeFile(filepath.Join(to, name), write))
 	}
 	return err
 }
 
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
+// writeFile makes a file, and any folder that it needs.
+func writeFile(path string, write func(io.Writer) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	f, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	defer source.Close()
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
+	return errors.Join(write(f), f.Close())
 }

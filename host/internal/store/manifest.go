@@ -3,7 +3,6 @@
 package store
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/host/internal/rules"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
@@ -23,7 +23,7 @@ const (
 	// ManifestFile is the manifest's name in a model's folder.
 	ManifestFile = "manifest.json"
 	// Format numbers the layout of a model's folder. Format 2 added what a reader of format 1
-	// would pass over and so tag wrongly: inputs of extractors, conventions, phrases and arguments.
+	// would pass over and so tag wrongly: inputs of extractors, conventions, phrases, arguments and rules.
 	Format = 2
 	// FixDamage is the end of a message about a damaged model.
 	FixDamage = "copy the model again, or train it again"
@@ -40,12 +40,17 @@ type Manifest struct {
 	Schema core.Schema `json:"schema,omitzero"`
 	// Conventions are those of the training corpus's own tokens, by which raw text is split.
 	Conventions *segment.Conventions `json:"conventions,omitempty"`
+	// Rules come from the word list and the updates.
+	Rules *rules.Rules `json:"rules,omitempty"`
 	// Updates holds a hash of each set of sentences that the model has been updated with.
 	Updates []string  `json:"updates,omitempty"`
 	Files   Checksums `json:"files"`
+	// CardSHA256 tells whether anyone has changed the card.
+	CardSHA256 string `json:"card_sha256,omitempty"`
 
-	// ID is a hash of the manifest's file, once it has been read.
-	ID string `json:"-"`
+	// ID is a hash of the manifest's file, and Dir the model's folder, once it has been read.
+	ID  string `json:"-"`
+	Dir string `json:"-"`
 }
 
 // writeJSON replaces a file whole or not at all.
@@ -75,6 +80,11 @@ func Read(dir string) (*Manifest, error) {
 	return m, nil
 }
 
+// IsModel reports whether a path is the folder of a model, which may be damaged or still in training.
+func IsModel(dir string) bool {
+	return exists(filepath.Join(dir, ManifestFile)) || exists(filepath.Clean(dir)+WorkspaceSuffix)
+}
+
 // isClutter reports whether a file is one that file managers and archivers leave in folders.
 func isClutter(name string) bool {
 	hidden := strings.HasPrefix(name, ".") || strings.Contains(name, "/.")
@@ -95,12 +105,21 @@ func parse(dir string) (*Manifest, error) {
 		return nil, core.Faultf(dir, 0,
 			"this is not a model's folder (it has no %s); give the folder that train wrote with --out", ManifestFile)
 	}
+	m, err := Decode(path, data)
+	if err == nil {
+		m.Dir = dir
+	}
+	return m, err
+}
+
+// Decode reads the bytes of a manifest, and checks that it names nothing outside its folder.
+func Decode(path string, data []byte) (*Manifest, error) {
 	var version struct{ Format int }
 	if json.Unmarshal(data, &version) == nil && version.Format > Format {
 		return nil, core.Faultf(path, 0,
 			"the model has format %d, but this Evoke reads up to %d; update Evoke", version.Format, Format)
 	}
-	m := &Manifest{ID: fmt.Sprintf("%x", sha256.Sum256(data))}
+	m := &Manifest{ID: hashOf(data)}
 	if err := json.Unmarshal(data, m); err != nil {
 		return nil, core.Faultf(path, 0, "the file is damaged (%v); %s", err, FixDamage)
 	}
@@ -113,6 +132,11 @@ func parse(dir string) (*Manifest, error) {
 				"%q and %q must be plain names; a model never names a path or a command", c.Name, c.Plugin)
 		}
 	}
+	for name := range m.Files {
+		if !filepath.IsLocal(name) {
+			return nil, core.Faultf(path, 0, "it lists %q, which is outside the folder; %s", name, FixDamage)
+		}
+	}
 	if err := m.Pipeline.CheckOrder(); err != nil {
 		return nil, core.Faultf(path, 0, "the file is damaged (%v); %s", err, FixDamage)
 	}
@@ -122,9 +146,9 @@ func parse(dir string) (*Manifest, error) {
 	return m, nil
 }
 
-// Describe fills in the descriptions of the pipeline's plugins, and resolves its paths, for a model at dir.
-func (m *Manifest) Describe(plugins pipeline.Plugins, dir string) error {
-	p := m.Pipeline
+// Describe fills in the descriptions of the pipeline's plugins, and resolves its paths.
+func (m *Manifest) Describe(plugins pipeline.Plugins) error {
+	p, dir := m.Pipeline, m.Dir
 	for i, c := range p.Components() {
 		d, err := plugins.Describe(c.Plugin)
 		if err != nil {

@@ -24,8 +24,18 @@ type Epoch struct {
 	Seconds float64 `json:"-"`
 }
 
+// Sizes count what a model was trained on.
+type Sizes struct {
+	Sentences   int `json:"sentences"`
+	Words       int `json:"words"`
+	Triggers    int `json:"triggers"`
+	DevTriggers int `json:"dev_triggers"`
+}
+
 // A Result tells how training went.
 type Result struct {
+	// Data is nil for a model that is older than this record, or had no training set.
+	Data *Sizes `json:"data,omitempty"`
 	// Epochs is empty for a pipeline that does not train by gradient.
 	Epochs    []Epoch `json:"epochs,omitempty"`
 	BestEpoch int     `json:"best_epoch,omitempty"`

@@ -101,10 +101,12 @@ func (w *Workspace) checkOut() error {
 		return core.Faultf(w.out, 0,
 			"there is already a model here; choose another --out, or replace it with --overwrite")
 	}
-	allowed := func(name string) bool { return name == ManifestFile || filepath.Base(name) == ".DS_Store" }
+	allowed := func(name string) bool {
+		return name == ManifestFile || name == CardFile && m.hasPlainCard() || filepath.Base(name) == ".DS_Store"
+	}
 	if stray := m.Files.unlisted(w.out, ".", allowed); stray != "" {
 		return core.Faultf(stray, 0,
-			"this file is not part of the model, and replacing the model would delete it; move it first")
+			"this file is not as training left it, and replacing the model would delete it; move it first")
 	}
 	return nil
 }
@@ -178,6 +180,11 @@ func (w *Workspace) Publish(s Snapshot, m Manifest) error {
 	m.Format = Format
 	m.Files = s.Files
 	m.Pipeline = m.Pipeline.WithPaths(func(path string) string { return portable(path, w.out) })
+	card := []byte(m.Card())
+	m.CardSHA256 = hashOf(card)
+	if err := os.WriteFile(filepath.Join(w.Path(s), CardFile), card, 0o666); err != nil {
+		return err
+	}
 	if err := writeJSON(filepath.Join(w.Path(s), ManifestFile), m); err != nil {
 		return err
 	}

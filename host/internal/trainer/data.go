@@ -11,7 +11,9 @@ import (
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/overlap"
 	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/host/internal/rules"
 	"github.com/evoke-nlp/evoke/host/internal/runtime"
+	"github.com/evoke-nlp/evoke/host/internal/store"
 	"github.com/evoke-nlp/evoke/host/pipeline"
 )
 
@@ -24,7 +26,9 @@ type Data struct {
 	Types       core.Types
 	Schema      core.Schema
 	Conventions *segment.Conventions
+	Rules       *rules.Rules // nil without a word list
 
+	list    []corpus.ListedWord
 	train   []core.Document
 	dev     []core.Document // empty if there is nothing to choose an epoch by
 	overlap *overlap.Result // nil unless dev shares text with train
@@ -37,6 +41,16 @@ func CountTriggers(docs []core.Document) int {
 		n += len(d.Triggers)
 	}
 	return n
+}
+
+func (d *Data) sizes() *store.Sizes {
+	if len(d.Sentences) == 0 {
+		return nil
+	}
+	return &store.Sizes{
+		Sentences: len(d.Sentences), Words: runtime.WordsIn(d.Sentences),
+		Triggers: CountTriggers(d.train), DevTriggers: CountTriggers(d.dev),
+	}
 }
 
 // CheckGold reports the first document that cannot be learnt from or scored against.
@@ -93,6 +107,9 @@ func Prepare(ctx context.Context, p *pipeline.Pipeline, train, dev []core.Docume
 	if d.overlap, err = CheckOverlap(ctx, d.dev, overlap.Split{Name: "train", Documents: train}); err != nil {
 		return nil, err
 	}
+	if err := d.readWordList(p); err != nil {
+		return nil, err
+	}
 	if len(train) == 0 && p.Training.WordList != "" && p.Arguments == nil {
 		return d, d.fromWordList(ctx, p)
 	}
@@ -107,7 +124,11 @@ func Prepare(ctx context.Context, p *pipeline.Pipeline, train, dev []core.Docume
 	if err := d.readRawText(ctx, p.Training.RawText); err != nil {
 		return nil, err
 	}
-	return d, d.readExtra(ctx, p)
+	if err := d.addExtraCorpus(ctx, p); err != nil {
+		return nil, err
+	}
+	d.addWordList(ctx, p)
+	return d, nil
 }
 
 func checkTypes(types core.Types) error {
@@ -131,7 +152,9 @@ func (d *Data) fromDocuments(ctx context.Context, p *pipeline.Pipeline, train []
 	if d.dev == nil {
 		d.holdOut(ctx, p, units)
 	}
-	d.Types = core.TypesOf(d.train)
+	if err := d.chooseTypes(ctx, p); err != nil {
+		return err
+	}
 	var lost []core.Trigger
 	targets := 0
 	for i, unit := range d.train {

@@ -51,47 +51,22 @@ func forUpdate(
 	return sentences, nil
 }
 
-// readExtra reads the pipeline's further corpus and its word list.
-func (d *Data) readExtra(ctx context.Context, p *pipeline.Pipeline) error {
-	sources := []struct {
-		path string
-		read func(context.Context, *pipeline.Pipeline) ([]core.Sentence, error)
-	}{{p.Training.ExtraCorpus, d.readExtraCorpus}, {p.Training.WordList, d.readWordList}}
-	for _, source := range sources {
-		if source.path == "" {
-			continue
-		}
-		if !p.Updates() {
-			core.Say(ctx, "leaving out %s: %v", source.path, ErrNoUpdater)
-			continue
-		}
-		sentences, err := source.read(ctx, p)
-		if err != nil {
-			return err
-		}
-		d.Extra = append(d.Extra, sentences...)
-		core.Say(ctx, "%s adds %d words to the counts", source.path, runtime.WordsIn(sentences))
-	}
-	return nil
-}
-
-func (d *Data) labelExtra(ctx context.Context, path string, docs []core.Document) ([]core.Sentence, error) {
-	sentences, err := forUpdate(ctx, d.Types, d.Conventions, docs, len(d.train)+len(d.Extra))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return sentences, nil
-}
-
-// readExtraCorpus leaves out the documents that train or dev already has.
-func (d *Data) readExtraCorpus(ctx context.Context, p *pipeline.Pipeline) ([]core.Sentence, error) {
+// addExtraCorpus leaves out the documents that train or dev already has.
+func (d *Data) addExtraCorpus(ctx context.Context, p *pipeline.Pipeline) error {
 	path := p.Training.ExtraCorpus
+	if path == "" {
+		return nil
+	}
+	if !p.Updates() {
+		core.Say(ctx, "leaving out %s: %v", path, ErrNoUpdater)
+		return nil
+	}
 	if err := corpus.KeepToTrain(ctx, &path); err != nil {
-		return nil, err
+		return err
 	}
 	all, err := corpus.Read(ctx, corpus.Options{Labelled: true}, path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	docs := overlap.Without(all, slices.Concat(d.train, d.dev))
 	if len(docs) < len(all) {
@@ -99,52 +74,11 @@ func (d *Data) readExtraCorpus(ctx context.Context, p *pipeline.Pipeline) ([]cor
 			"give the answers away", path, len(all)-len(docs))
 	}
 	if _, err := CheckOverlap(ctx, d.dev, overlap.Split{Name: "extra_corpus", Documents: docs}); err != nil {
-		return nil, err
-	}
-	return d.labelExtra(ctx, path, p.Types.Apply(docs))
-}
-
-// readWordList returns a sentence for each row. If there are no types yet, they are the list's.
-func (d *Data) readWordList(ctx context.Context, p *pipeline.Pipeline) ([]core.Sentence, error) {
-	list, err := corpus.WordList(p.Training.WordList)
-	if err != nil {
-		return nil, err
-	}
-	docs := make([]core.Document, len(list))
-	for i, row := range list {
-		docs[i] = row.Document
-		docs[i].Words = nil // so that it is split as the text to tag will be
-		docs[i].Layout = core.Lines
-	}
-	docs = p.Types.Apply(docs)
-	if d.Types == nil {
-		d.Types = core.TypesOf(docs)
-	}
-	if err := checkTypes(d.Types); err != nil {
-		return nil, err
-	}
-	sentences, err := d.labelExtra(ctx, p.Training.WordList, docs)
-	sentences = slices.DeleteFunc(sentences, func(s core.Sentence) bool { return s.Ignored != nil })
-	for i := range sentences {
-		sentences[i].Occurrences = list[sentences[i].Document-len(d.train)-len(d.Extra)].Count
-	}
-	return sentences, err
-}
-
-// fromWordList makes the data of a model that has no training set.
-func (d *Data) fromWordList(ctx context.Context, p *pipeline.Pipeline) error {
-	if head := p.Discriminator; !head.Description.Updates {
-		return fmt.Errorf("%q cannot learn from a word list alone; give a training set, or use memorize", head.Plugin)
-	}
-	if p.Training.ExtraCorpus != "" {
-		return errors.New("training.extra_corpus adds to a training set; " +
-			"with none, give that corpus as the training set")
-	}
-	if err := d.readExtra(ctx, p); err != nil {
 		return err
 	}
-	if len(d.Types) == 0 {
-		return core.Faultf(p.Training.WordList, 0, "every row has the type O, so there is nothing to learn")
+	if d.Extra, err = forUpdate(ctx, d.Types, d.Conventions, p.Types.Apply(docs), len(d.train)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
+	core.Say(ctx, "%s adds %d words to the counts", p.Training.ExtraCorpus, runtime.WordsIn(d.Extra))
 	return nil
 }

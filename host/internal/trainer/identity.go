@@ -14,7 +14,7 @@ import (
 
 // Identify hashes all that decides a run's result. Files that options name count by their size and time.
 func Identify(p *pipeline.Pipeline, d *Data, seed uint64) (string, error) {
-	parts := []any{store.Format, p, seed, d.Types}
+	parts := []any{store.Format, p, seed, d.Types, d.Rules}
 	for _, sentences := range [][]core.Sentence{d.Sentences, d.Unlabelled, d.Extra} {
 		for some := range slices.Chunk(sentences, 256) {
 			parts = append(parts, some)

@@ -39,6 +39,8 @@ type Run struct {
 	Data      *Data
 	Seed      uint64
 	Workspace *store.Workspace
+	// NoCheckpoints makes a run that cannot be resumed.
+	NoCheckpoints bool
 	// State is new, or is where an earlier attempt stopped.
 	*store.State
 	// OnStep and OnEpoch may be nil.
@@ -52,6 +54,7 @@ func (r *Run) Train(ctx context.Context) error {
 		return err
 	}
 	r.Result.Overlap = r.Data.overlap
+	r.Result.Data = r.Data.sizes()
 	train := r.keepFitted
 	if r.Plan.Learns() {
 		train = r.descend
@@ -67,7 +70,7 @@ func (r *Run) Train(ctx context.Context) error {
 		return err
 	}
 	return r.Workspace.Publish(r.Best, store.Manifest{
-		Types: r.Data.Types, Schema: r.Data.Schema, Conventions: r.Data.Conventions,
+		Types: r.Data.Types, Schema: r.Data.Schema, Conventions: r.Data.Conventions, Rules: r.Data.Rules,
 		Pipeline: plan, Seed: r.Seed, Result: &r.Result,
 	})
 }
@@ -165,10 +168,10 @@ func (r *Run) epoch(ctx context.Context, training pipeline.Training) (store.Epoc
 			saved = time.Now()
 		}
 	}
-	return r.endEpoch(ctx)
+	return r.endEpoch(ctx, finished+1 == training.Epochs)
 }
 
-func (r *Run) endEpoch(ctx context.Context) (store.Epoch, error) {
+func (r *Run) endEpoch(ctx context.Context, isLast bool) (store.Epoch, error) {
 	e := store.Epoch{Number: len(r.Result.Epochs) + 1, Loss: r.Loss / float64(r.Step), Seconds: r.Seconds, Best: true}
 	tagged, scores, err := r.scoreDev(ctx)
 	if err != nil {
@@ -182,7 +185,9 @@ func (r *Run) endEpoch(ctx context.Context) (store.Epoch, error) {
 	if best := r.Result.Dev; best != nil && best.Classification.Correct > 0 { // until then, later is better
 		e.Best = scores.Overall() > best.Overall()
 	}
-	if e.Best {
+	if scores == nil && !isLast { // the next epoch will replace it
+		r.Result.BestEpoch = e.Number
+	} else if e.Best {
 		if err := r.keep(ctx, e.Number, tagged, scores); err != nil {
 			return e, err
 		}
@@ -219,7 +224,7 @@ func (r *Run) keep(ctx context.Context, epoch int, tagged []core.Document, score
 
 func (r *Run) checkpoint(ctx context.Context) (err error) {
 	folder := fmt.Sprintf("checkpoint-%d-%d", len(r.Result.Epochs), r.Step)
-	if folder == r.Checkpoint.Folder {
+	if folder == r.Checkpoint.Folder || r.NoCheckpoints {
 		return nil
 	}
 	r.Checkpoint, err = r.Workspace.Snapshot(folder, func(dir string) error {

@@ -58,6 +58,10 @@ function choiceName(choice, word) {
 function contest(word) {
   const [label, rival] = word.leading;
   if (!rival) return [];
+  if (word.ruled_by) {
+    const ruling = [`Your ${word.ruled_by.replace("_", " ")} decides `, ...quoted(word), ". Without it: "];
+    return [element("p", ...ruling, ...choiceName(rival, word), ".")];
+  }
   const winner = followsInTrigger(word) ? [...quoted(word), " is part of it,"] : [typeName(label)];
   const parts = [element("h3", "Why ", ...winner, " rather than ", ...choiceName(rival, word))];
   if (!word.margin) return parts;
