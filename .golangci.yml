@@ -72,6 +72,7 @@ linters:
             - github.com/evoke-nlp/evoke/core
             - github.com/evoke-nlp/evoke/host
             - github.com/evoke-nlp/evoke/plugins
+            - github.com/evoke-nlp/evoke/models
             - github.com/evoke-nlp/evoke/examples
             - github.com/evoke-nlp/evoke$
           deny: [{pkg: github.com/evoke-nlp/evoke, desc: the command only parses flags and prints}]

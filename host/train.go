@@ -1,13 +1,16 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/segment"
 	"github.com/evoke-nlp/evoke/host/internal/runtime"
 	"github.com/evoke-nlp/evoke/host/internal/store"
 	"github.com/evoke-nlp/evoke/host/internal/trainer"
@@ -26,6 +29,8 @@ type Job struct {
 	Seed uint64
 	// From, if set, is a model whose encoder replaces the pipeline's pretrained one.
 	From string
+	// Conventions, if set, are how the model will split raw text, in place of those of Train.
+	Conventions *segment.Conventions
 	// Identity, if set, stands for all that decides the result, in telling whether an
 	// unfinished run is this job. Otherwise the pipeline, the data and the seed do.
 	Identity string
@@ -72,6 +77,10 @@ func (h *Host) Train(ctx context.Context, job Job) (result *Result, err error) {
 	if run.Data, err = trainer.Prepare(ctx, job.Pipeline, job.Train, job.Dev); err != nil {
 		return nil, err
 	}
+	if job.Conventions != nil && slices.ContainsFunc(job.Train, func(d core.Document) bool { return d.Words == nil }) {
+		return nil, errors.New("a job with conventions of its own needs tokens in every training document")
+	}
+	run.Data.Conventions = cmp.Or(job.Conventions, run.Data.Conventions)
 	if job.Identity == "" {
 		if job.Identity, err = trainer.Identify(job.Pipeline, run.Data, job.Seed); err != nil {
 			return nil, err

@@ -13,6 +13,8 @@ import (
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
+
+	"github.com/evoke-nlp/evoke/host/client"
 )
 
 // logEvery is the time between lines of progress where there is no terminal for a bar.
@@ -23,6 +25,8 @@ type console struct {
 	mu   sync.Mutex
 	file *os.File
 	said map[string]bool // several plugins may report the same thing
+	// relay, if set, gets the notices and the progress in place of the file.
+	relay *client.Reply
 
 	bars    *mpb.Progress // nil unless a bar is showing
 	bar     *mpb.Bar
@@ -59,6 +63,10 @@ func (c *console) say(notice string) {
 		clear(c.said)
 	}
 	c.said[notice] = true
+	if c.relay != nil {
+		c.relay.Notice(printable(notice))
+		return
+	}
 	var out io.Writer = c.file
 	if c.bars != nil {
 		out = c.bars
@@ -78,6 +86,10 @@ func (c *console) progress(label string, done, total int) {
 	if done > c.doneAtStart {
 		left := time.Since(c.began) / time.Duration(done-c.doneAtStart) * time.Duration(total-done)
 		label += fmt.Sprintf(", %v left", left.Round(time.Second))
+	}
+	if c.relay != nil {
+		c.relay.Progress(label, done, total)
+		return
 	}
 	if !isTerminal(c.file) {
 		if time.Since(c.logged) >= logEvery {

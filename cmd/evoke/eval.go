@@ -19,6 +19,7 @@ type evaluation struct {
 	scoring
 	minScore threshold
 	rawOnly  bool
+	byList   bool // the types are a word list's, so the model cannot be given the gold triggers
 }
 
 func (a *app) eval() *cobra.Command {
@@ -38,6 +39,7 @@ Arguments and attributes are scored end to end, and with the gold triggers given
 		Args:    arguments(2, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
+			e.byList = a.host.Words != ""
 			return a.withModel(ctx, args[0], func(model *host.Model) error {
 				options.NeedsArguments = len(model.Schema().Roles) > 0
 				gold, err := corpus.Read(ctx, options, heldOutPaths(ctx, args[1:])...)
@@ -50,6 +52,7 @@ Arguments and attributes are scored end to end, and with the gold triggers given
 	}
 	e.flags(cmd)
 	e.minScore.flag(cmd)
+	a.wordsFlag(cmd)
 	cmd.Flags().BoolVar(&e.rawOnly, "raw-text", false, "ignore the corpus's tokens, and let the model split the text")
 	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
@@ -93,7 +96,7 @@ func (e *evaluation) run(ctx context.Context, model *host.Model, gold []core.Doc
 		return err
 	}
 	result := e.result(ctx, gold, tagged, model.Schema())
-	if !result.IsEmpty() {
+	if !result.IsEmpty() && !e.byList {
 		completed, err := model.TagArguments(ctx, gold...)
 		if err != nil {
 			return err

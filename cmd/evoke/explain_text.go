@@ -28,7 +28,10 @@ func spellOut(e host.Explanation) string {
 		out.line("%s:", e.Text)
 		out.depth++
 	}
-	if len(e.Leading) > 1 {
+	if e.RuledBy != "" {
+		source := strings.ReplaceAll(e.RuledBy, "_", " ")
+		out.line("your %s decides; without it: %s", source, spellChoice(e.Leading[1], e))
+	} else if len(e.Leading) > 1 {
 		contest := spellChoice(e.Leading[0], e) + " leads " + spellChoice(e.Leading[1], e)
 		if e.Margin == nil {
 			out.line("%s", contest)

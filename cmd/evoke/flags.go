@@ -46,6 +46,11 @@ func (a *app) deviceFlag(cmd *cobra.Command) {
 	})
 }
 
+func (a *app) wordsFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.host.Words, "words", "",
+		"keep only the events that the word list at `PATH` names, under its types")
+}
+
 func readingFlags(cmd *cobra.Command, options *corpus.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Format, "format", "",

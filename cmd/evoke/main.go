@@ -14,6 +14,8 @@ import (
 
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/host"
+	"github.com/evoke-nlp/evoke/host/bundle"
+	"github.com/evoke-nlp/evoke/models"
 	"github.com/evoke-nlp/evoke/plugins"
 )
 
@@ -32,12 +34,15 @@ func run() int {
 	// The heap is small and turns over fast, so the collector would run all the time. It
 	// counts this memory, which is never touched and so takes none.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
-	a := &app{console: newConsole(os.Stderr)}
+	a := &app{host: newHost(), console: newConsole(os.Stderr)}
 	var err error
 	if len(os.Args) == 3 && os.Args[1] == servePlugin {
 		err = plugins.Serve(os.Args[2])
 	} else {
-		err = a.execute()
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the program at once
+		err = a.execute(ctx, os.Args[1:])
 	}
 	switch {
 	case err == nil:
@@ -50,22 +55,32 @@ func run() int {
 	return 1
 }
 
-func (a *app) execute() error {
-	self, err := os.Executable()
-	if err != nil {
+// newHost returns a host with all that is built in. It runs the plugins in this process.
+func newHost() host.Host {
+	return host.Host{Plugins: plugins.Builtin(), Presets: plugins.Presets(), Ready: models.Ready()}
+}
+
+// useProcesses makes each plugin a process, except in a bundle, which may have nowhere to put their sockets.
+func (a *app) useProcesses() error {
+	if inBundle, err := bundle.Enter(); inBundle || err != nil {
 		return err
 	}
-	a.host = host.Host{Plugins: plugins.Builtin(), Presets: plugins.Presets(), Command: []string{self, servePlugin}}
+	self, err := os.Executable()
+	a.host.Command = []string{self, servePlugin}
+	return err
+}
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the program at once
+func (a *app) execute(ctx context.Context, args []string) error {
+	if err := a.useProcesses(); err != nil {
+		return err
+	}
 	defer a.console.endBar()
 	defer func() { _ = a.host.Close() }() // those plugins have done nothing
 
 	root := &cobra.Command{
 		Use:           "evoke",
 		Short:         "Evoke finds the words that evoke events, and gives each a type",
+		Version:       host.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -74,9 +89,10 @@ func (a *app) execute() error {
 	root.SetFlagErrorFunc(misused)
 	root.AddCommand(
 		a.demo(), a.setup(), a.preset(), a.train(), a.tagging(a.predict()), a.tagging(a.eval()), a.compare(),
-		a.tagging(a.explain()), a.update(),
-		a.tagging(a.serve()), a.distill(), a.quantize(), a.score(), a.inspect(), a.split(),
-		a.convert(), a.data(), a.plugins())
+		a.tagging(a.explain()), a.update(), a.label(), a.tagging(a.serve()),
+		a.distill(), a.quantize(), a.card(), a.pack(), a.bundle(),
+		a.score(), a.inspect(), a.split(), a.convert(), a.data(), a.plugins(), a.client())
+	root.SetArgs(args)
 	root.SetOut(stdout)
 	if err := root.ExecuteContext(core.WithListener(ctx, a.console.say)); err != nil {
 		return err

@@ -24,8 +24,10 @@ func (a *app) predict() *cobra.Command {
 		Use:   "predict MODEL [PATH...]",
 		Short: "Tag files, folders or standard input",
 		Long: `Tag files, folders or standard input. On a terminal the triggers are highlighted in
-their text; otherwise the output is jsonl.`,
-		Example: `  echo "Two men died." | evoke predict model
+their text; otherwise the output is jsonl. MODEL is a folder, a packed model, the ready
+model "general", or OWNER/NAME[@REVISION] on huggingface.co.`,
+		Example: `  echo "Two men died." | evoke predict general
+  evoke predict general articles/ --words words.csv
   evoke predict model articles/ > events.jsonl
   evoke predict model reviews.csv --column body --to csv > events.csv`,
 		Args: arguments(1, -1),
@@ -62,7 +64,9 @@ their text; otherwise the output is jsonl.`,
 	least.flag(cmd)
 	cmd.Flags().BoolVar(&keepTriggers, "keep-triggers", false,
 		"keep the input's triggers, and find only their arguments and attributes")
+	a.wordsFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("keep-triggers", "threshold")
+	cmd.MarkFlagsMutuallyExclusive("keep-triggers", "words")
 	readingFlags(cmd, &options)
 	a.deviceFlag(cmd)
 	return cmd

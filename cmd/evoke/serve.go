@@ -29,11 +29,16 @@ to serve other machines, put a proxy in front of it.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&address, "listen", "127.0.0.1:8080", "the `ADDRESS` to listen at; :8080 lets other machines in")
+	listenFlags(cmd, &address, &options)
 	flags.Int64Var(&options.MaxBody, "max-body", options.MaxBody, "the most `BYTES` in a request")
 	flags.IntVar(&options.Queue, "queue", options.Queue, "the most requests that the model has at once; more get 429")
-	flags.StringArrayVar(&options.Hosts, "allow-host", nil,
-		"on loopback, also answer requests for this `NAME`, as from a proxy")
 	a.deviceFlag(cmd)
 	return cmd
+}
+
+func listenFlags(cmd *cobra.Command, address *string, options *server.Options) {
+	cmd.Flags().StringVar(address, "listen", "127.0.0.1:8080",
+		"the `ADDRESS` to listen at; :8080 lets other machines in")
+	cmd.Flags().StringArrayVar(&options.Hosts, "allow-host", nil,
+		"on loopback, also answer requests for this `NAME`, as from a proxy")
 }

@@ -16,6 +16,7 @@ import (
 func (a *app) train() *cobra.Command {
 	var job host.Job
 	var train, dev, overrides []string
+	var words string
 	options := corpus.Options{Labelled: true}
 	cmd := &cobra.Command{
 		Use:   "train PIPELINE --train PATH --out DIR",
@@ -30,10 +31,13 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 				return misused(cmd, errors.New("--out is needed"))
 			}
 			ctx := cmd.Context()
+			if words != "" {
+				overrides = append(overrides, "training.word_list="+words)
+			}
 			var pipelineErr, dataErr error
 			job.Pipeline, pipelineErr = a.host.Pipeline(ctx, args[0], overrides...)
 			if pipelineErr == nil && len(train) == 0 && job.Pipeline.Training.WordList == "" {
-				return misused(cmd, errors.New("--train is needed, unless the pipeline has a training.word_list"))
+				return misused(cmd, errors.New("--train is needed, or for the preset words, --words"))
 			}
 			options.NeedsArguments = pipelineErr == nil && job.Pipeline.Arguments != nil
 			job.Train, job.Dev, dataErr = readTrainAndDev(ctx, options, train, dev)
@@ -54,6 +58,7 @@ After Ctrl-C or a crash, the same command resumes from the last checkpoint.`,
 	flags.StringArrayVar(&dev, "dev", nil,
 		"the dev set at `PATH`, which chooses the best epoch; without one, some training documents are held out")
 	flags.StringVar(&job.Out, "out", "", "the `DIR` to save the model as")
+	flags.StringVar(&words, "words", "", "the word list at `PATH`; short for --set training.word_list=PATH")
 	flags.Uint64Var(&job.Seed, "seed", 1, "the source of all randomness")
 	setFlag(cmd, &overrides)
 	flags.StringVar(&job.From, "from", "", "start from the encoder of this trained `MODEL`")

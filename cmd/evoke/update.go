@@ -16,7 +16,7 @@ func (a *app) update() *cobra.Command {
 	options := corpus.Options{Labelled: true}
 	cmd := &cobra.Command{
 		Use:     "update MODEL PATH... --out DIR",
-		Short:   "Make a copy of a model with more labelled text in its counts, without training",
+		Short:   "Make a copy of a model that follows your corrections, without training",
 		Example: "  evoke update model corrections.jsonl --dev corpus/dev --out model-2",
 		Args:    arguments(2, -1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -57,6 +57,7 @@ func printUpdated(r *host.Updated) {
 	const shown = 15
 	stdout.printf("counted %d sentence(s) with %d distinct words, %d of them new; %d now have another commonest type\n",
 		r.Sentences, r.Words, r.New, len(r.Changed))
+	stdout.printf("corrected %d mistake(s) that the counts left\n", r.Corrected)
 	if len(r.Changed) > 0 {
 		t := &table{textColumns: 3}
 		t.add("word", "before", "after")

@@ -87,12 +87,12 @@ var listable = regexp.MustCompile(`^[\pL\pN]\PC{0,199}$`)
 // AddWord adds a row to the list. Its type may be a new one. The user's own file is not changed.
 func (s *Session) AddWord(w Word) error {
 	w = Word{strings.Join(strings.Fields(w.Word), " "), strings.TrimSpace(w.Type)}
-	if !listable.MatchString(w.Word) || !listable.MatchString(w.Type) {
-		const rule = "a word and its type start with a letter or a digit, and have at most 200 characters"
-		return Refusal{errors.New(rule)}
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !listable.MatchString(w.Word) || !listable.MatchString(w.Type) && !slices.Contains(s.types, w.Type) {
+		const rule = "a word and a new type start with a letter or a digit, and have at most 200 characters"
+		return Refusal{errors.New(rule)}
+	}
 	row := corpus.ListedWord{Document: core.Document{Text: w.Word}, Count: corpus.ListedCount}
 	if w.Type != corpus.NoEvent {
 		row.Document.Triggers = []core.Trigger{{Type: w.Type}}

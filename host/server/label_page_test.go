@@ -16,7 +16,7 @@ import (
 func TestAPersonLabelsByKeyboard(t *testing.T) {
 	var articles []string
 	for i := range 60 {
-		const article = "It was day %[1]d. <b>Rebels</b> 🔥 died after raid %[1]d. Nobody knew why %[1]d."
+		const article = "It was day %[1]d. Then <b>rebels</b> 🔥 died after raid %[1]d. Nobody knew why %[1]d."
 		articles = append(articles, fmt.Sprintf(article, i))
 	}
 	r, out := startLabelling(t, "word,type\ndie,Die\nbomb,<u>Attack</u>\n", articles...)
