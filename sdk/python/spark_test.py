@@ -16,7 +16,8 @@ import pyarrow.parquet
 import pyspark
 from pyspark.sql import SparkSession
 
-from evoke.spark import refusing_arguments, tag_texts, taggers, with_triggers
+from evoke.client import processes
+from evoke.spark import refusing_arguments, tag_texts, with_triggers
 
 ROOT = Path(__file__).resolve().parents[2]
 EVOKE, MODEL = os.environ["EVOKE_BINARY"], os.environ["EVOKE_MODEL"]
@@ -151,12 +152,11 @@ class Test(unittest.TestCase):
 
     def test_a_process_that_fails_says_why_and_one_that_died_is_replaced(self) -> None:
         with self.assertRaisesRegex(RuntimeError, "not a model's folder"):
-            tag_texts((EVOKE, "predict", "nowhere"), ["a"])
-        command = (EVOKE, "predict", "--format=jsonl", MODEL)
-        first = tag_texts(command, ["Gunmen attacked a convoy."])
-        taggers[command].end()
-        self.assertEqual(tag_texts(command, ["Gunmen attacked a convoy."]), first)
-        taggers[command].end()
+            tag_texts((EVOKE, "nowhere", "auto"), ["a"])
+        source = (EVOKE, MODEL, "auto")
+        first = tag_texts(source, ["Gunmen attacked a convoy."])
+        processes[EVOKE].end()
+        self.assertEqual(tag_texts(source, ["Gunmen attacked a convoy."]), first)
 
 
 if __name__ == "__main__":
