@@ -3,6 +3,7 @@ package label
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/evoke-nlp/evoke/core"
@@ -86,6 +87,9 @@ func (s *Session) Train(ctx context.Context) (err error) {
 	if len(core.TypesOf(job.Train)) == 0 {
 		return errors.New("no sentence outside the random sample has a trigger yet")
 	}
+	if job.Pipeline.Training.WordList, err = filepath.Abs(s.folder.path(wordsFile)); err != nil {
+		return err
+	}
 	if _, err := s.host.Train(ctx, job); err != nil {
 		return err
 	}
@@ -118,7 +122,6 @@ func (s *Session) beginTraining() (job host.Job, labelled int) {
 		Train: s.folder.documents(trainFile),
 		Out:   s.folder.path(ModelFolder), Overwrite: true, Restart: true, NoCheckpoints: true,
 	}
-	job.Pipeline.Training.WordList = s.folder.path(wordsFile)
 	job.Pipeline.Training.DevShare = 0 // every answer is dear, and the random sample must choose nothing
 	job.OnStep = func(p host.Progress) {
 		s.mu.Lock()

@@ -85,8 +85,8 @@ func (c *card) data(sizes *Sizes) {
 		return
 	}
 	c.paragraph("## Data")
-	c.paragraph("It was trained on %d sentences, with %d words and %d triggers. The dev set had %d triggers.",
-		sizes.Sentences, sizes.Words, sizes.Triggers, sizes.DevTriggers)
+	c.paragraph("It was trained on %d sentences, with %d words and %d triggers.",
+		sizes.Sentences, sizes.Words, sizes.Triggers)
 }
 
 func (c *card) scores(dev *score.Scores) {

@@ -26,10 +26,9 @@ type Epoch struct {
 
 // Sizes count what a model was trained on.
 type Sizes struct {
-	Sentences   int `json:"sentences"`
-	Words       int `json:"words"`
-	Triggers    int `json:"triggers"`
-	DevTriggers int `json:"dev_triggers"`
+	Sentences int `json:"sentences"`
+	Words     int `json:"words"`
+	Triggers  int `json:"triggers"`
 }
 
 // A Result tells how training went.

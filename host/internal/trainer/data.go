@@ -48,8 +48,9 @@ func (d *Data) sizes() *store.Sizes {
 		return nil
 	}
 	return &store.Sizes{
-		Sentences: len(d.Sentences), Words: runtime.WordsIn(d.Sentences),
-		Triggers: CountTriggers(d.train), DevTriggers: CountTriggers(d.dev),
+		Sentences: len(d.Sentences),
+		Words:     runtime.WordsIn(d.Sentences),
+		Triggers:  CountTriggers(d.train),
 	}
 }
 
