@@ -130,6 +130,7 @@ func TestCountsFromBeyondTheTrainingSet(t *testing.T) {
 	for text, want := range map[string]string{
 		"died,Die":                      "bad.csv:1: a word list starts with a header",
 		"word,type\ndied,Dye":           `bad.csv: the model has no type "Dye"`,
+		"word,type\na,Die\nb,die":       `bad.csv:3: the type "die" is "Die" further up`,
 		"word,type\n\ndied":             "bad.csv:3: want a word",
 		"word,type,count\ndied,Die,1e9": "bad.csv:2: a count is",
 	} {

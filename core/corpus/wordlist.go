@@ -43,6 +43,7 @@ func WordList(path string) (list []ListedWord, err error) {
 		return nil, cmp.Or(file.Err(), file.Faultf(1, "a word list starts with a header such as: word,type,count"))
 	}
 	total := 0
+	spellings := map[string]string{} // of the types, by their lower case
 	err = t.Rows(func(line int, row []string) error {
 		cell := func(name string) string {
 			if i := t.Column(name); i >= 0 {
@@ -53,13 +54,19 @@ func WordList(path string) (list []ListedWord, err error) {
 		d := core.Document{Text: cell("word")}
 		words := slices.Concat(segment.Words(d)...)
 		count, err := strconv.ParseFloat(cmp.Or(cell("count"), strconv.Itoa(ListedCount)), 64)
+		eventType, folded := cell("type"), strings.ToLower(cell("type"))
+		spellings[folded] = cmp.Or(spellings[folded], eventType)
 		switch {
-		case len(words) == 0 || cell("type") == "":
+		case len(words) == 0 || eventType == "":
 			return file.Faultf(line, "want a word and its type, or O for no event, parted by %q", t.Separator)
 		case err != nil || count != math.Trunc(count) || count < 1 || float64(total)+count > mostListed:
 			return file.Faultf(line, "a count is a whole number from 1, and all together are at most %d", mostListed)
-		case cell("type") != NoEvent:
-			d.Triggers = []core.Trigger{{End: utf8.RuneCountInString(d.Text), Text: d.Text, Type: cell("type")}}
+		case strings.EqualFold(eventType, NoEvent):
+		case spellings[folded] != eventType:
+			return file.Faultf(line, "the type %.60q is %.60q further up; spell it in one way",
+				eventType, spellings[folded])
+		default:
+			d.Triggers = []core.Trigger{{End: utf8.RuneCountInString(d.Text), Text: d.Text, Type: eventType}}
 		}
 		d.Words = [][]core.Span{words}
 		list = append(list, ListedWord{d, int(count)})

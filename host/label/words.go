@@ -93,8 +93,11 @@ func (s *Session) AddWord(w Word) error {
 		const rule = "a word and a new type start with a letter or a digit, and have at most 200 characters"
 		return Refusal{errors.New(rule)}
 	}
+	if i := slices.IndexFunc(s.types, func(name string) bool { return strings.EqualFold(name, w.Type) }); i >= 0 {
+		w.Type = s.types[i]
+	}
 	row := corpus.ListedWord{Document: core.Document{Text: w.Word}, Count: corpus.ListedCount}
-	if w.Type != corpus.NoEvent {
+	if !strings.EqualFold(w.Type, corpus.NoEvent) {
 		row.Document.Triggers = []core.Trigger{{Type: w.Type}}
 	}
 	rows := slices.DeleteFunc(slices.Clone(s.addedWords), func(r corpus.ListedWord) bool {

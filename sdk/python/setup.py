@@ -18,7 +18,8 @@ CLONE = HERE.parent.parent
 class BuildWithBinary(build_py):
     def run(self) -> None:
         super().run()
-        binary = Path(HERE if self.editable_mode else self.build_lib, "evoke", "bin", "evoke").resolve()
+        # The binary embeds the clone's sdk folder. The underscore keeps an earlier build out of it.
+        binary = Path(HERE if self.editable_mode else self.build_lib, "evoke", "_bin", "evoke").resolve()
         if (CLONE / "go.mod").exists() and shutil.which("go"):
             build = ["go", "build", "-trimpath", "-ldflags=-s -w", "-o", str(binary), "./cmd/evoke"]
             subprocess.run(build, cwd=CLONE, env=os.environ | {"CGO_ENABLED": "0"}, check=True)

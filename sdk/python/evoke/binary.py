@@ -13,7 +13,7 @@ class EvokeError(RuntimeError):
 
 def find() -> str:
     """Returns the binary that EVOKE_BINARY names, the one that came with this package, or the one on PATH."""
-    brought = Path(__file__).parent / "bin" / "evoke"
+    brought = Path(__file__).parent / "_bin" / "evoke"
     binary = os.environ.get("EVOKE_BINARY") or (str(brought) if brought.is_file() else on_path())
     if binary is None:
         raise EvokeError(
