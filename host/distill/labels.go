@@ -78,6 +78,9 @@ func (l *softLabels) addWord(sums map[candidate]float64, word host.Explanation) 
 		}
 		span.End = t.End
 	}
+	if word.RuledBy != "" {
+		word.Leading = word.Leading[:1]
+	}
 	for _, choice := range word.Leading {
 		if choice.Type != "" {
 			sums[candidate{span, l.goldName[choice.Type]}] += choice.RawScore

@@ -48,7 +48,7 @@ func (s *Session) findCues() {
 				continue
 			}
 			u.inPool++
-			if s.answered[sentence.key] && !sentence.isAside() {
+			if sentence.answered && !sentence.isAside() {
 				u.answered++
 			}
 			sentence.cues = append(sentence.cues, cue{u, doubtOf(t)})
@@ -64,15 +64,15 @@ func doubtOf(t core.Trigger) float64 {
 	return least + (1-least)*min(1, 2*(1-t.Score))
 }
 
-// noteAnswered counts a sentence as answered, or no longer.
-func (s *Session) noteAnswered(sentence *sentence, answered bool) {
-	s.answered[sentence.key] = answered
+// setAnswered counts a sentence as answered, or no longer.
+func (s *sentence) setAnswered(answered bool) {
+	s.answered = answered
 	change := -1
 	if answered {
 		change = 1
 	}
-	for _, c := range sentence.cues {
-		if !sentence.isAside() {
+	for _, c := range s.cues {
+		if !s.isAside() {
 			c.answered += change
 		}
 	}
@@ -93,7 +93,7 @@ func (s *Session) choose() *sentence {
 	first := map[Reason]*sentence{}
 	highest := 0.0
 	for _, sentence := range s.pool {
-		if s.answered[sentence.key] {
+		if sentence.answered {
 			continue
 		}
 		reason := sentence.reason()
@@ -123,20 +123,33 @@ func (s *Session) toScan(round int) (aside, others []*sentence) {
 	const asideAhead, mostPointed, mostOthers = 500, 2000, 3000
 	open := map[Reason][]*sentence{}
 	for _, sentence := range s.pool {
-		if !s.answered[sentence.key] {
+		if !sentence.answered {
 			open[sentence.reason()] = append(open[sentence.reason()], sentence)
 		} else if sentence.isAside() {
 			aside = append(aside, sentence)
 		}
 	}
-	slices.SortStableFunc(open[Pointed], func(a, b *sentence) int { return cmp.Compare(b.value(), a.value()) })
+	pointed := mostValuable(open[Pointed], mostPointed)
 	unpointed := open[Exploring]
 	if len(unpointed) > mostOthers {
 		start := round * mostOthers % len(unpointed)
 		unpointed = slices.Concat(unpointed[start:], unpointed[:start])
 	}
 	aside = append(aside, firstOf(open[Aside], asideAhead)...)
-	return aside, slices.Concat(firstOf(open[Pointed], mostPointed), firstOf(unpointed, mostOthers))
+	return aside, slices.Concat(pointed, firstOf(unpointed, mostOthers))
+}
+
+func mostValuable(sentences []*sentence, n int) (best []*sentence) {
+	values := make([]float64, len(sentences))
+	order := make([]int, len(sentences))
+	for i, s := range sentences {
+		values[i], order[i] = s.value(), i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(values[b], values[a]), a-b) })
+	for _, i := range firstOf(order, n) {
+		best = append(best, sentences[i])
+	}
+	return best
 }
 
 func firstOf[T any](all []T, n int) []T { return all[:min(len(all), n)] }

@@ -27,6 +27,7 @@ type sentence struct {
 	start         int
 	before, after string
 
+	answered  bool
 	listed    []core.Trigger // by the word list
 	predicted []core.Trigger // by the latest model
 	scanned   bool           // whether that model has read it

@@ -38,12 +38,12 @@ type Session struct {
 	options Options
 	due     chan struct{} // has a token when a model should be trained
 
-	mu       sync.Mutex
-	folder   *folder
-	pool     []*sentence
-	byKey    map[uint64]*sentence
-	answered map[uint64]bool
-	current  *Question // nil until it is chosen
+	mu      sync.Mutex
+	folder  *folder
+	pool    []*sentence
+	byKey   map[uint64]*sentence
+	scanned []*sentence // those that the latest model has read
+	current *Question   // nil until it is chosen
 
 	givenWords, addedWords []corpus.ListedWord
 	list                   *wordlist.List
@@ -57,8 +57,7 @@ type Session struct {
 // Open starts a session, or goes on with the one in the folder. Close it when done.
 func Open(ctx context.Context, h *host.Host, options Options) (_ *Session, err error) {
 	s := &Session{
-		host: h, options: options, due: make(chan struct{}, 1),
-		byKey: map[uint64]*sentence{}, answered: map[uint64]bool{},
+		host: h, options: options, due: make(chan struct{}, 1), byKey: map[uint64]*sentence{},
 	}
 	if s.givenWords, err = corpus.WordList(options.Words); err != nil {
 		return nil, err
@@ -83,7 +82,9 @@ func (s *Session) resume() error {
 		s.byKey[sentence.key] = sentence
 	}
 	for _, a := range s.folder.answers {
-		s.answered[keyOf(a.Text, s.options.Seed)] = true
+		if sentence := s.byKey[keyOf(a.Text, s.options.Seed)]; sentence != nil {
+			sentence.answered = true
+		}
 	}
 	if err := s.readWords(); err != nil {
 		return err
@@ -98,7 +99,7 @@ func (s *Session) resume() error {
 func (s *Session) writeUnread() error {
 	var unread []core.Document
 	for _, sentence := range s.pool {
-		if !s.answered[sentence.key] {
+		if !sentence.answered {
 			unread = append(unread, sentence.record())
 		}
 	}
@@ -180,7 +181,7 @@ func (s *Session) open(question string) (*sentence, error) {
 	switch {
 	case s.byKey[key] == nil:
 		return nil, Refusal{errors.New("the texts have no such sentence; reload the page")}
-	case s.answered[key]:
+	case s.byKey[key].answered:
 		return nil, Refusal{errors.New("this sentence has been answered already, perhaps in another tab")}
 	}
 	return s.byKey[key], nil
@@ -225,7 +226,7 @@ func (s *Session) record(sentence *sentence, d core.Document, file string) error
 	if err := s.folder.add(d, file); err != nil {
 		return err
 	}
-	s.noteAnswered(sentence, true)
+	sentence.setAnswered(true)
 	s.current = nil
 	s.askForTrainingIfDue()
 	return nil
@@ -246,7 +247,7 @@ func (s *Session) Undo() error {
 	if err := s.folder.removeLast(); err != nil {
 		return err
 	}
-	s.noteAnswered(sentence, false)
+	sentence.setAnswered(false)
 	if s.current = questionOf(sentence, last.Triggers); last.Unlabelled {
 		s.current = questionOf(sentence, sentence.suggestions())
 	}

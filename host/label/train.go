@@ -142,9 +142,10 @@ func (s *Session) endTraining(err error) {
 }
 
 func (s *Session) takePredictions(scanned []*sentence, tagged []core.Document) {
-	for _, sentence := range s.pool {
+	for _, sentence := range s.scanned {
 		sentence.predicted, sentence.scanned = nil, false
 	}
+	s.scanned = scanned
 	for i, sentence := range scanned {
 		sentence.predicted, sentence.scanned = tagged[i].Triggers, true
 	}

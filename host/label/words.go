@@ -107,7 +107,7 @@ func (s *Session) AddWord(w Word) error {
 		return err
 	}
 	before := map[*sentence]int{}
-	for _, sentence := range s.pool {
+	for _, sentence := range s.scanned {
 		if sentence.scanned {
 			before[sentence] = len(sentence.listed)
 		}
@@ -140,8 +140,8 @@ func (s *Session) proposals() []Proposal {
 	for _, d := range s.folder.documents(trainFile) {
 		add(d.Triggers, 1, 0)
 	}
-	for _, sentence := range s.pool {
-		if len(sentence.predicted) > 0 && !s.answered[sentence.key] && !sentence.isAside() {
+	for _, sentence := range s.scanned {
+		if !sentence.answered && !sentence.isAside() {
 			add(sentence.predicted, 0, 1)
 		}
 	}

@@ -11,26 +11,22 @@ class EvokeError(RuntimeError):
     """What the evoke command would print before it failed."""
 
 
-def find() -> str:
-    """Returns the binary that EVOKE_BINARY names, the one that came with this package, or the one on PATH."""
-    brought = Path(__file__).parent / "_bin" / "evoke"
-    binary = os.environ.get("EVOKE_BINARY") or (str(brought) if brought.is_file() else on_path())
-    if binary is None:
-        raise EvokeError(
-            "this copy of the package has no evoke binary, and none is on PATH; "
-            "install the package again from a clone, with Go on PATH, or name a binary in EVOKE_BINARY"
-        )
-    return binary
+def find(scripts: bool = True) -> str:
+    """Returns the binary that EVOKE_BINARY names, the one that came with this package, or the first on PATH."""
+    if named := os.environ.get("EVOKE_BINARY"):
+        return named
+    for folder in [str(Path(__file__).parent / "_bin"), *os.get_exec_path()]:
+        if (path := shutil.which("evoke", path=folder)) and (scripts or not is_script(path)):
+            return path
+    raise EvokeError(
+        "this copy of the package has no evoke binary, and none is on PATH; "
+        "install the package again from a clone, with Go on PATH, or name a binary in EVOKE_BINARY"
+    )
 
 
-def on_path() -> str | None:
-    """Passes over the command that this package installs, which would start itself for ever."""
-    for folder in os.get_exec_path():
-        if path := shutil.which("evoke", path=folder):
-            with open(path, "rb") as file:
-                if b"evoke.binary" not in file.read(1024):
-                    return path
-    return None
+def is_script(path: str) -> bool:
+    with open(path, "rb") as file:
+        return file.read(2) == b"#!"
 
 
 def environment() -> dict[str, str]:
@@ -44,7 +40,7 @@ def environment() -> dict[str, str]:
 
 def main() -> None:
     try:
-        binary = find()
+        binary = find(scripts=False)  # a script could be this very command, and start itself for ever
         os.execvpe(binary, [binary, *sys.argv[1:]], environment())
     except (EvokeError, OSError) as error:
         sys.exit(f"cannot start evoke: {error}")
