@@ -1,9 +1,20 @@
 package core
 
+import "strings"
+
 // A Token is a word of a sentence, with its place in the document.
 type Token struct {
 	Text string
 	Span
+}
+
+// Phrase spells tokens in lower case, with a space between them.
+func Phrase(tokens []Token) string {
+	words := make([]string, len(tokens))
+	for i, token := range tokens {
+		words[i] = strings.ToLower(token.Text)
+	}
+	return strings.Join(words, " ")
 }
 
 // A Sentence is what components work on. It has at least one token.

@@ -85,7 +85,8 @@ func (m *Model) update(ctx context.Context, sentences []core.Sentence, dev []cor
 			return nil, err
 		}
 	}
-	result.Changes, err = explain.Update(ctx, m.running, sentences, func() error {
+	var counts map[string][]int
+	result.Changes, counts, err = explain.Update(ctx, m.running, sentences, func() error {
 		if err := m.running.Annotate(ctx, sentences); err != nil {
 			return err
 		}
@@ -94,7 +95,7 @@ func (m *Model) update(ctx context.Context, sentences []core.Sentence, dev []cor
 	if err != nil {
 		return nil, err
 	}
-	if result.Corrected, err = m.correct(ctx, sentences); err != nil {
+	if result.Corrected, err = m.correct(ctx, sentences, counts); err != nil {
 		return nil, err
 	}
 	record := m.manifest.Result
@@ -112,16 +113,15 @@ func (m *Model) update(ctx context.Context, sentences []core.Sentence, dev []cor
 }
 
 // correct adds the rules for what the counts leave wrong in the sentences, and returns how many mistakes those are.
-func (m *Model) correct(ctx context.Context, sentences []core.Sentence) (mistakes int, err error) {
-	e := rules.Evidence{Types: m.manifest.Types, Sentences: sentences}
+func (m *Model) correct(
+	ctx context.Context, sentences []core.Sentence, counts map[string][]int,
+) (mistakes int, err error) {
+	e := rules.Evidence{Types: m.manifest.Types, Sentences: sentences, Counts: counts}
 	unlabelled := make([]core.Sentence, len(sentences))
 	for i, s := range sentences {
 		unlabelled[i] = core.Sentence{Document: s.Document, Position: s.Position, Tokens: s.Tokens, Layers: s.Layers}
 	}
 	if e.Found, err = m.running.Spans(ctx, unlabelled); err != nil {
-		return 0, err
-	}
-	if e.Counts, err = explain.CountsOf(ctx, m.running, sentences); err != nil {
 		return 0, err
 	}
 	m.manifest.Rules, mistakes = m.manifest.Rules.WithCorrections(e)

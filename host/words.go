@@ -1,8 +1,6 @@
 package host
 
 import (
-	"slices"
-
 	"github.com/evoke-nlp/evoke/core"
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/segment"
@@ -40,7 +38,7 @@ func readWordFilter(path string, m *store.Manifest) (*wordFilter, error) {
 
 func (f *wordFilter) apply(d *core.Document) {
 	if len(d.Triggers) > 0 {
-		d.Triggers = f.list.Keep(d.Triggers, slices.Collect(f.conventions.All(*d)))
+		d.Triggers = f.list.Keep(d.Triggers, f.conventions.Sentences(*d))
 		d.Tidy()
 	}
 }

@@ -15,21 +15,12 @@ import (
 
 // An Entry is a row of a list.
 type Entry struct {
-	// Phrase is as [Phrase] spells it.
+	// Phrase is as [core.Phrase] spells it.
 	Phrase string `json:"phrase"`
 	// Type is empty for no event.
 	Type string `json:"type"`
 	// Count is how many occurrences the row stands for.
 	Count int `json:"count"`
-}
-
-// Phrase spells tokens in lower case, with a space between them.
-func Phrase(tokens []core.Token) string {
-	words := make([]string, len(tokens))
-	for i, token := range tokens {
-		words[i] = strings.ToLower(token.Text)
-	}
-	return strings.Join(words, " ")
 }
 
 // Entries splits the rows of a list by the conventions of the text that they will be found in.
@@ -44,13 +35,13 @@ func Entries(rows []corpus.ListedWord, conventions *segment.Conventions) []Entry
 	return entries
 }
 
-// Split returns the [Phrase] of a text.
+// Split returns the [core.Phrase] of a text.
 func Split(text string, conventions *segment.Conventions) string {
 	var tokens []core.Token
 	for s := range conventions.All(core.Document{Text: text, Layout: core.Lines}) {
 		tokens = append(tokens, s.Tokens...)
 	}
-	return Phrase(tokens)
+	return core.Phrase(tokens)
 }
 
 // A List finds its entries in sentences. Many goroutines may use it at once.
@@ -154,7 +145,7 @@ func (l *List) Find(tokens []core.Token) (matches []Match) {
 			end, entries = start+1, l.ofHomograph[strings.ToLower(tokens[start].Text)]
 		}
 		if entries != nil {
-			text := Phrase(tokens[start:end])
+			text := core.Phrase(tokens[start:end])
 			if e := nearest(entries, text); e.Type != "" || e.Phrase == text {
 				matches = append(matches, Match{start, end, e})
 			}
@@ -180,7 +171,7 @@ func (l *List) longest(tokens []core.Token, stems []string, start int) (end int,
 // applicable leaves out the entries for no event that the text does not start with.
 func applicable(entries []Entry, text []core.Token) (kept []Entry) {
 	for _, e := range entries {
-		if e.Type != "" || strings.HasPrefix(Phrase(text), e.Phrase) {
+		if e.Type != "" || strings.HasPrefix(core.Phrase(text), e.Phrase) {
 			kept = append(kept, e)
 		}
 	}

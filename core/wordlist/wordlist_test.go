@@ -23,7 +23,7 @@ func listOf(rows ...string) *wordlist.List {
 func found(list *wordlist.List, text string) (all []string) {
 	tokens := segment.Tokens(core.Document{Text: text})
 	for _, m := range list.Find(tokens) {
-		all = append(all, wordlist.Phrase(tokens[m.Start:m.End])+"="+m.Type)
+		all = append(all, core.Phrase(tokens[m.Start:m.End])+"="+m.Type)
 	}
 	return all
 }

@@ -89,27 +89,12 @@ func (f *folder) read(ctx context.Context, name string) error {
 	for _, d := range docs {
 		a := answer{Document: d, file: name}
 		a.number, _ = strconv.Atoi(string(d.Extra[numberField])) // a record that was added by hand has none
-		if a.line, err = encode(d); err != nil {
+		if a.line, err = corpus.Encode("jsonl", d); err != nil {
 			return err
 		}
 		f.answers = append(f.answers, a)
 	}
 	return nil
-}
-
-func encode(docs ...core.Document) ([]byte, error) {
-	var lines bytes.Buffer
-	w, err := corpus.NewWriter("jsonl", "", &lines)
-	if err != nil {
-		return nil, err
-	}
-	for _, d := range docs {
-		if err := w.Write(d); err != nil {
-			return nil, err
-		}
-	}
-	err = w.Close(context.Background())
-	return lines.Bytes(), err
 }
 
 // add returns once the answer is on the disk.
@@ -119,7 +104,7 @@ func (f *folder) add(d core.Document, file string) (err error) {
 		a.number = f.answers[len(f.answers)-1].number + 1
 	}
 	a.Extra[numberField] = json.RawMessage(strconv.Itoa(a.number))
-	if a.line, err = encode(a.Document); err != nil {
+	if a.line, err = corpus.Encode("jsonl", a.Document); err != nil {
 		return err
 	}
 	return f.change(file, append(f.answers, a))

@@ -103,7 +103,7 @@ func (s *Session) writeUnread() error {
 			unread = append(unread, sentence.record())
 		}
 	}
-	lines, err := encode(unread...)
+	lines, err := corpus.Encode("jsonl", unread...)
 	if err != nil {
 		return err
 	}

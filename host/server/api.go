@@ -42,7 +42,7 @@ func (s *server) tagBody(w http.ResponseWriter, r *http.Request, parse parser) (
 		if err != nil {
 			return err
 		}
-		file, err := encode("jsonl", tagged...)
+		file, err := corpus.Encode("jsonl", tagged...)
 		for line := range bytes.Lines(file) {
 			if rest, unnamed := bytes.CutPrefix(line, []byte(`{"id":"",`)); unnamed {
 				line = append([]byte("{"), rest...)
@@ -52,23 +52,6 @@ func (s *server) tagBody(w http.ResponseWriter, r *http.Request, parse parser) (
 		return err
 	})
 	return lines, err
-}
-
-// encode writes documents as predict would.
-func encode(format string, docs ...core.Document) ([]byte, error) {
-	var file bytes.Buffer
-	out, err := corpus.NewWriter(format, "", &file)
-	if err != nil {
-		return nil, err
-	}
-	out.Expect(core.SchemaOf(docs))
-	for _, doc := range docs {
-		if err := out.Write(doc); err != nil {
-			return nil, err
-		}
-	}
-	err = out.Close(context.Background()) // what a format cannot hold is nothing for the server's log
-	return file.Bytes(), err
 }
 
 func (s *server) explain(w http.ResponseWriter, r *http.Request) error {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/evoke-nlp/evoke/core"
+	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/host"
 )
 
@@ -116,7 +117,7 @@ func (s *server) tagPassages(ctx context.Context, doc core.Document, passages []
 		}
 	}
 	for _, format := range downloadFormats {
-		file, err := encode(format, doc)
+		file, err := corpus.Encode(format, doc)
 		if err != nil {
 			return err
 		}

@@ -27,18 +27,25 @@ type Change struct {
 }
 
 // Update asks the pipeline's first updater about the sentences' words, before and after it calls update.
-func Update(ctx context.Context, p *runtime.Pipeline, sentences []core.Sentence, update func() error) (Changes, error) {
+// It also returns each word's new counts by type.
+func Update(
+	ctx context.Context, p *runtime.Pipeline, sentences []core.Sentence, update func() error,
+) (Changes, map[string][]int, error) {
 	words := distinctWords(sentences)
 	changes := Changes{Words: len(words), Changed: []Change{}}
 	witness := p.Updaters()[0]
 	before, err := testimony(ctx, witness, p.Types, words, nil)
 	if err != nil {
-		return changes, err
+		return changes, nil, err
 	}
 	if err := update(); err != nil {
-		return changes, err
+		return changes, nil, err
 	}
 	after, err := testimony(ctx, witness, p.Types, words, nil)
+	counts := map[string][]int{}
+	for i, byType := range after.Counts {
+		counts[words[i]] = byType
+	}
 	for i := range min(len(before.Counts), len(after.Counts)) {
 		c := Change{words[i], namedCounts(p.Types, before.Counts[i]), namedCounts(p.Types, after.Counts[i])}
 		if len(c.Before) == 0 {
@@ -51,21 +58,7 @@ func Update(ctx context.Context, p *runtime.Pipeline, sentences []core.Sentence,
 	slices.SortStableFunc(changes.Changed, func(a, b Change) int {
 		return cmp.Compare(commonest(b.After).Count, commonest(a.After).Count)
 	})
-	return changes, err
-}
-
-// CountsOf returns the counts by type that the pipeline's first updater has for the sentences' words.
-func CountsOf(ctx context.Context, p *runtime.Pipeline, sentences []core.Sentence) (map[string][]int, error) {
-	words := distinctWords(sentences)
-	answer, err := testimony(ctx, p.Updaters()[0], p.Types, words, nil)
-	if err != nil {
-		return nil, err
-	}
-	counts := map[string][]int{}
-	for i, byType := range answer.Counts {
-		counts[words[i]] = byType
-	}
-	return counts, nil
+	return changes, counts, err
 }
 
 func distinctWords(sentences []core.Sentence) (words []string) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/evoke-nlp/evoke/core"
-	"github.com/evoke-nlp/evoke/core/wordlist"
 )
 
 // anywhere stands for any neighbours.
@@ -103,7 +102,7 @@ func (e Evidence) tally(word, eventType string) (agreeing, against int) {
 }
 
 func (r *Rules) correct(tokens []core.Token, s Span, contexts []string) {
-	phrase := wordlist.Phrase(tokens[s.Start:s.End])
+	phrase := core.Phrase(tokens[s.Start:s.End])
 	if r.Phrases[phrase] == nil {
 		r.Phrases[phrase] = map[string]string{}
 	}
@@ -115,7 +114,7 @@ func (r *Rules) correct(tokens []core.Token, s Span, contexts []string) {
 func (r *Rules) dropContradicted(types core.Types, s *core.Sentence) {
 	for start := range s.Tokens {
 		for _, end := range r.ends(s.Tokens, start) {
-			byContext := r.Phrases[wordlist.Phrase(s.Tokens[start:end])]
+			byContext := r.Phrases[core.Phrase(s.Tokens[start:end])]
 			for _, context := range []string{neighbours(s.Tokens, start, end), anywhere} {
 				if eventType, has := byContext[context]; has && contradicts(types, s, Span{start, end, eventType}) {
 					delete(byContext, context)
@@ -129,12 +128,12 @@ func (r *Rules) dropContradicted(types core.Types, s *core.Sentence) {
 func neighbours(tokens []core.Token, start, end int) string {
 	before := tokens[max(start-1, 0):start]
 	after := tokens[end:min(end+1, len(tokens))]
-	return wordlist.Phrase(before) + " _ " + wordlist.Phrase(after)
+	return core.Phrase(before) + " _ " + core.Phrase(after)
 }
 
 // hashOf stands for a sentence, so that a model does not hold its text.
 func hashOf(tokens []core.Token) string {
-	hash := sha256.Sum256([]byte(wordlist.Phrase(tokens)))
+	hash := sha256.Sum256([]byte(core.Phrase(tokens)))
 	return hex.EncodeToString(hash[:12])
 }
 
@@ -169,7 +168,7 @@ func (r *Rules) ends(tokens []core.Token, start int) (ends []int) {
 func (r *Rules) corrected(tokens []core.Token) (spans []Span) {
 	for start := 0; start < len(tokens) && len(r.Phrases) > 0; start++ {
 		for _, end := range r.ends(tokens, start) {
-			byContext := r.Phrases[wordlist.Phrase(tokens[start:end])]
+			byContext := r.Phrases[core.Phrase(tokens[start:end])]
 			eventType, has := byContext[neighbours(tokens, start, end)]
 			if !has {
 				eventType, has = byContext[anywhere]

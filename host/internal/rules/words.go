@@ -25,7 +25,7 @@ func FromList(entries []wordlist.Entry, types core.Types, training []core.Senten
 				continue
 			}
 			againstForms[m.Phrase]++
-			if wordlist.Phrase(s.Tokens[m.Start:m.End]) == m.Phrase {
+			if core.Phrase(s.Tokens[m.Start:m.End]) == m.Phrase {
 				against[m.Phrase]++
 			}
 		}
@@ -63,7 +63,7 @@ func (r *Rules) listed(tokens []core.Token) (spans []Span) {
 	}
 	for _, m := range r.list.Find(tokens) {
 		doubted := r.words[m.Phrase].FormsDoubted
-		if wordlist.Phrase(tokens[m.Start:m.End]) == m.Phrase {
+		if core.Phrase(tokens[m.Start:m.End]) == m.Phrase {
 			doubted = r.words[m.Phrase].Doubted
 		}
 		if !doubted {

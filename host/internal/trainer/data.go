@@ -11,6 +11,7 @@ import (
 	"github.com/evoke-nlp/evoke/core/corpus"
 	"github.com/evoke-nlp/evoke/core/overlap"
 	"github.com/evoke-nlp/evoke/core/segment"
+	"github.com/evoke-nlp/evoke/core/wordlist"
 	"github.com/evoke-nlp/evoke/host/internal/rules"
 	"github.com/evoke-nlp/evoke/host/internal/runtime"
 	"github.com/evoke-nlp/evoke/host/internal/store"
@@ -29,6 +30,7 @@ type Data struct {
 	Rules       *rules.Rules // nil without a word list
 
 	list    []corpus.ListedWord
+	entries []wordlist.Entry // of the list
 	train   []core.Document
 	dev     []core.Document // empty if there is nothing to choose an epoch by
 	overlap *overlap.Result // nil unless dev shares text with train

@@ -24,13 +24,14 @@ func (d *Data) readWordList(p *pipeline.Pipeline) (err error) {
 	for i, row := range d.list {
 		d.list[i].Document = p.Types.Apply([]core.Document{row.Document})[0]
 	}
+	d.entries = wordlist.Entries(d.list, d.Conventions)
 	return err
 }
 
 // chooseTypes gives the model the types of the training set and of the word list.
 func (d *Data) chooseTypes(ctx context.Context, p *pipeline.Pipeline) error {
 	trained := core.TypesOf(d.train)
-	listed := wordlist.TypesOf(wordlist.Entries(d.list, d.Conventions))
+	listed := wordlist.TypesOf(d.entries)
 	isTrained := func(name string) bool { return slices.Contains(trained, name) }
 	onlyListed := slices.DeleteFunc(slices.Clone(listed), isTrained)
 	if len(trained) > 0 && len(onlyListed) > 0 {
@@ -51,7 +52,7 @@ func (d *Data) addWordList(ctx context.Context, p *pipeline.Pipeline) {
 	if d.list == nil {
 		return
 	}
-	d.Rules = rules.FromList(wordlist.Entries(d.list, d.Conventions), d.Types, d.Sentences)
+	d.Rules = rules.FromList(d.entries, d.Types, d.Sentences)
 	d.sayDoubted(ctx, p.Training.WordList)
 	if !p.Updates() {
 		return
