@@ -20,6 +20,9 @@ func stem(word string) string {
 		return word
 	}
 	root := english.Stem(word, true)
+	if strings.HasSuffix(root, "ue") { // Snowball gives "sue" for that, but "su" for "sued" and "suing"
+		return strings.TrimSuffix(root, "e")
+	}
 	if ending, isPrefix := strings.CutPrefix(word, root); isPrefix {
 		if found := notAnEvent.FindStringSubmatch(ending); found != nil {
 			return root + "+" + found[1][:2]

@@ -50,6 +50,7 @@ func TestAWordMatchesItsFormsAndNotItsLookalikes(t *testing.T) {
 		"destroy":         {"destroyed destruction", "destroyer"},
 		"murder":          {"murdered murders", "murderer"},
 		"transmit":        {"transmitted transmission", "transmitter"},
+		"sue":             {"sues sued suing", "suit sun"},
 		"prevent":         {"prevented prevention", "preventive"},
 	} {
 		list := listOf(word + "=T")
