@@ -85,7 +85,7 @@ func unpack(
 		m, err = store.Read(dir)
 		return err
 	}
-	_, err = cache.EnsureChecked(ctx, "model-"+archive.ID[:16], read, func(dir string) error {
+	_, err = cache.EnsureChecked(ctx, "model-"+archive.Key[:16], read, func(dir string) error {
 		if err := archive.Unpack(dir); err != nil {
 			return err
 		}

@@ -172,6 +172,7 @@ func TestTheCardDescribesTheModelAndAnEditedOneIsNotLost(t *testing.T) {
 	}
 	job.Overwrite = true
 	must(h.Train(t.Context(), job))(t)
+	load(t, h, writeFile(t, "before.evoke", string(packed(t, h, job.Out)))) // the cache now has the plain card
 	check(t, os.WriteFile(filepath.Join(job.Out, "README.md"), []byte(card+"My licence."), 0o666))
 	_, err := h.Train(t.Context(), job)
 	wantError(t, err, "README.md", "move it first")

@@ -63,8 +63,8 @@ func copyInto(w io.Writer, files fs.FS, name string) error {
 
 // An Archive is a packed model.
 type Archive struct {
-	// ID is that of the model.
-	ID string
+	// Key is a hash of the manifest and the card, and so of all that is unpacked.
+	Key string
 
 	name  string
 	files fs.FS
@@ -93,11 +93,12 @@ func OpenArchive(name string, file io.ReaderAt, size int64) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.ID = m.ID
 	a.names = append(slices.Sorted(maps.Keys(m.Files)), ManifestFile)
-	if has(a.files, CardFile) {
+	card, noCard := fs.ReadFile(a.files, CardFile)
+	if !errors.Is(noCard, fs.ErrNotExist) { // one that is damaged fails in Unpack
 		a.names = append(a.names, CardFile)
 	}
+	a.Key = hashOf(slices.Concat(data, card))
 	return a, nil
 }
 
